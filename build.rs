@@ -1,0 +1,69 @@
+//! Checks every kernel under `shaders/`, and generates the Rust that goes with them.
+
+#[path = "build/shared_structs.rs"]
+mod shared_structs;
+
+#[path = "src/shader"]
+#[allow(dead_code, reason = "the library uses the rest")]
+mod shader {
+    pub mod compose;
+    pub mod program;
+    pub mod source;
+}
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use shader::compose::Library;
+use shader::program::Program;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() {
+    println!("cargo::rerun-if-changed=shaders");
+    if let Err(error) = generate() {
+        println!("cargo::error={error}");
+    }
+}
+
+fn generate() -> Result<()> {
+    let mut owned = Vec::new();
+    read_shaders(Path::new("shaders"), "", &mut owned)?;
+    owned.sort();
+    let files: Vec<(&str, &str)> = owned
+        .iter()
+        .map(|(name, text)| (name.as_str(), text.as_str()))
+        .collect();
+    let library = Library::new(&files);
+
+    for source in library.kernels()? {
+        Program::new(source)?;
+    }
+
+    write("shader_files.rs", &format!("&{files:#?}"))?;
+    for (name, text) in &files {
+        if let Some(code) = shared_structs::generate(library, name, text)? {
+            write(&format!("{}.rs", name.replace('/', "_")), &code)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_shaders(folder: &Path, prefix: &str, files: &mut Vec<(String, String)>) -> Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        if entry.path().is_dir() {
+            read_shaders(&entry.path(), &format!("{name}/"), files)?;
+        } else if let Some(stem) = name.strip_suffix(".wgsl") {
+            files.push((stem.to_owned(), fs::read_to_string(entry.path())?));
+        }
+    }
+    Ok(())
+}
+
+fn write(name: &str, code: &str) -> Result<()> {
+    let folder = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
+    Ok(fs::write(folder.join(name), code)?)
+}

@@ -1,0 +1,14 @@
+alias real = f32;
+
+fn lesser(a: real, b: real) -> real {
+    return min(a, b);
+}
+
+fn greater(a: real, b: real) -> real {
+    return max(a, b);
+}
+
+// By the bits, because drivers optimise `x != x` away.
+fn is_finite(x: real) -> bool {
+    return (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u;
+}

@@ -1,0 +1,100 @@
+//! What a device is and what it can do.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Precision;
+
+/// The route by which kernels reach a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Backend {
+    /// WGSL as it is, on Vulkan, Metal or DirectX 12.
+    Wgpu,
+    /// WGSL translated to CUDA C.
+    Cuda,
+    /// WGSL translated to Rust.
+    Cpu,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Wgpu => "wgpu",
+            Self::Cuda => "cuda",
+            Self::Cpu => "cpu",
+        })
+    }
+}
+
+/// What sort of hardware a device is, fastest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A GPU with memory of its own.
+    DiscreteGpu,
+    /// A GPU that shares the host's memory, or a virtual one.
+    IntegratedGpu,
+    /// The host's processor.
+    Cpu,
+    /// A driver that imitates a GPU on the host's processor.
+    Software,
+}
+
+impl fmt::Display for DeviceKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::DiscreteGpu => "discrete GPU",
+            Self::IntegratedGpu => "integrated GPU",
+            Self::Cpu => "processor",
+            Self::Software => "software driver",
+        })
+    }
+}
+
+/// A device's description.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The route to it.
+    pub backend: Backend,
+    /// Its maker's name for it.
+    pub name: String,
+    /// What sort of hardware it is.
+    pub kind: DeviceKind,
+    /// The API and driver, or the instruction set, for people to read.
+    pub driver: String,
+    /// Its memory in bytes, where it tells.
+    pub memory: Option<u64>,
+    /// Whether it computes in f64.
+    pub f64: bool,
+    /// Whether it can promise to round every operation as written.
+    pub exact_arithmetic: bool,
+    /// Whether it can time each launch.
+    pub timestamps: bool,
+    #[serde(skip)]
+    pub(crate) limits: Limits,
+}
+
+impl DeviceInfo {
+    /// Whether it computes in this precision.
+    pub fn supports(&self, precision: Precision) -> bool {
+        precision.pick(self.f64, true)
+    }
+}
+
+/// The bounds on one buffer and one launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Limits {
+    /// The largest buffer that a kernel can bind, in bytes.
+    pub binding_bytes: u64,
+    pub workgroup_invocations: u32,
+    pub workgroup_bytes: u32,
+    /// Workgroups along each axis of a launch.
+    pub workgroups: [u32; 3],
+    /// Whether kernels were compiled with the program, so that no override can be changed.
+    pub precompiled: bool,
+}

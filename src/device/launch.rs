@@ -1,0 +1,197 @@
+//! Kernels, and lists of launches that are checked once and replayed.
+
+use std::ops::Range;
+
+use super::driver::{Handle, Work};
+use super::{Buffer, Device, Element, Storage};
+use crate::shader::{Access, Binding, Program, Source};
+use crate::{Error, Result};
+
+/// A compiled kernel.
+#[derive(Clone)]
+pub(crate) struct Kernel {
+    device: Device,
+    handle: Handle,
+    name: String,
+    bindings: Vec<Binding>,
+    workgroup_size: [u32; 3],
+}
+
+/// A checked launch or copy.
+#[derive(Clone)]
+pub(crate) struct Command {
+    device: Device,
+    label: String,
+    /// Nothing for a launch of no workgroups or a copy of no bytes.
+    work: Option<Work>,
+}
+
+/// Commands that run in order, each seeing what those before it wrote.
+pub(crate) struct Recording {
+    device: Device,
+    handle: Handle,
+    labels: Vec<String>,
+}
+
+impl Device {
+    pub(crate) fn compile(&self, source: Source) -> Result<Kernel> {
+        let program = Program::new(source)?;
+        let (info, name) = (self.info(), &program.source.name);
+        let invocations: u64 = program.workgroup_size.map(u64::from).iter().product();
+        let refuse = |need: String| {
+            let device = &info.name;
+            Err(Error::NoDevice(format!("{name} needs {need} on {device}")))
+        };
+        if invocations > u64::from(info.limits.workgroup_invocations) {
+            let limit = info.limits.workgroup_invocations;
+            return refuse(format!(
+                "{invocations} invocations a workgroup, and the limit is {limit}"
+            ));
+        }
+        if program.workgroup_bytes > info.limits.workgroup_bytes {
+            let (bytes, limit) = (program.workgroup_bytes, info.limits.workgroup_bytes);
+            return refuse(format!(
+                "{bytes} bytes of workgroup memory, and the limit is {limit}"
+            ));
+        }
+        if program.source.is_exact() && !info.exact_arithmetic {
+            return refuse("exact arithmetic, which cannot be promised".to_owned());
+        }
+        Ok(Kernel {
+            device: self.clone(),
+            handle: self.driver.compile(&program)?,
+            name: program.source.name,
+            bindings: program.bindings,
+            workgroup_size: program.workgroup_size,
+        })
+    }
+
+    pub(crate) fn record(&self, commands: &[Command]) -> Result<Recording> {
+        let (mut labels, mut list) = (Vec::new(), Vec::new());
+        for command in commands {
+            self.require_own(&command.device, &command.label)?;
+            if let Some(work) = &command.work {
+                labels.push(command.label.clone());
+                list.push(work.clone());
+            }
+        }
+        Ok(Recording {
+            device: self.clone(),
+            handle: self.driver.record(&list)?,
+            labels,
+        })
+    }
+}
+
+impl Kernel {
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        self.workgroup_size
+    }
+
+    /// A launch with the bytes of its `var<uniform>` and a buffer for each storage binding.
+    pub fn launch(
+        &self,
+        parameters: Vec<u8>,
+        buffers: &[&Storage],
+        workgroups: [u32; 3],
+    ) -> Result<Command> {
+        self.check(&parameters, buffers, workgroups)
+            .map_err(|cause| Error::Kernel(format!("cannot launch {}: {cause}", self.name)))?;
+        for buffer in buffers {
+            self.device.require_own(&buffer.device, &buffer.label)?;
+        }
+        Ok(Command {
+            device: self.device.clone(),
+            label: self.name.clone(),
+            work: (!workgroups.contains(&0)).then(|| Work::Launch {
+                kernel: self.handle.clone(),
+                parameters,
+                buffers: buffers.iter().map(|each| each.handle.clone()).collect(),
+                workgroups,
+            }),
+        })
+    }
+
+    fn check(
+        &self,
+        parameters: &[u8],
+        buffers: &[&Storage],
+        workgroups: [u32; 3],
+    ) -> std::result::Result<(), String> {
+        let (uniform, storage): (Vec<&Binding>, Vec<&Binding>) = self
+            .bindings
+            .iter()
+            .partition(|binding| binding.access == Access::Parameters);
+        let expected = uniform.first().map_or(0, |binding| binding.min_bytes);
+        if parameters.len() != expected as usize {
+            let given = parameters.len();
+            return Err(format!("its parameters are {expected} bytes, not {given}"));
+        }
+        if buffers.len() != storage.len() {
+            let (expected, given) = (storage.len(), buffers.len());
+            return Err(format!("it binds {expected} buffers, not {given}"));
+        }
+        for (binding, buffer) in storage.iter().zip(buffers) {
+            let (name, label) = (&binding.name, &buffer.label);
+            if buffer.bytes < u64::from(binding.min_bytes) {
+                return Err(format!("`{label}` is too small for `{name}`"));
+            }
+            let uses = buffers.iter().filter(|each| each.handle.is(&buffer.handle));
+            if binding.access == Access::ReadWrite && uses.count() > 1 {
+                return Err(format!("`{label}` is written as `{name}` and bound again"));
+            }
+        }
+        let limit = self.device.info().limits.workgroups;
+        if (0..3).any(|axis| workgroups[axis] > limit[axis]) {
+            return Err(format!("{workgroups:?} workgroups exceed {limit:?}"));
+        }
+        Ok(())
+    }
+}
+
+impl<T: Element> Buffer<T> {
+    /// A copy of some elements into another buffer, from its element `start` on.
+    pub fn copy_to(&self, elements: Range<usize>, to: &Self, start: usize) -> Result<Command> {
+        let target = to.byte_range(start..start.saturating_add(elements.len()))?;
+        let source = self.byte_range(elements)?;
+        let (from, to) = (self.storage(), to.storage());
+        from.device.require_own(&to.device, &to.label)?;
+        let bytes = source.end - source.start;
+        if from.handle.is(&to.handle) || bytes != target.end - target.start {
+            return Err(Error::Kernel(format!(
+                "`{}` can be copied only to another buffer of the same precision",
+                from.label
+            )));
+        }
+        Ok(Command {
+            device: from.device.clone(),
+            label: "copy".to_owned(),
+            work: (bytes > 0).then(|| Work::Copy {
+                from: from.handle.clone(),
+                from_offset: source.start,
+                to: to.handle.clone(),
+                to_offset: target.start,
+                bytes,
+            }),
+        })
+    }
+}
+
+impl Recording {
+    /// Starts the commands after all earlier work, and does not wait for them.
+    pub fn submit(&self) -> Result<()> {
+        self.device.driver.submit(&self.handle)
+    }
+
+    /// Runs the commands, and gives each one's label and its seconds on the device.
+    pub fn time(&self) -> Result<Vec<(&str, f64)>> {
+        let info = self.device.info();
+        if !info.timestamps {
+            let name = &info.name;
+            return Err(Error::NoDevice(format!("{name} cannot time its launches")));
+        }
+        let seconds = self.device.driver.time(&self.handle)?;
+        let labels = self.labels.iter().map(String::as_str);
+        Ok(labels.zip(seconds).collect())
+    }
+}

@@ -1,0 +1,214 @@
+//! Finding devices and choosing one.
+
+use serde::Serialize;
+
+use super::driver::{Candidate, Found};
+use super::{Backend, Device, DeviceInfo, DeviceKind, Precision};
+use crate::{Error, Result};
+
+/// Among devices of one kind, an earlier back end is preferred.
+const BACKENDS: [Backend; 1] = [Backend::Wgpu];
+
+/// What is wanted of a device. The default takes the fastest that has f64.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// Only this back end.
+    pub backend: Option<Backend>,
+    /// An index within the back end, as [`inventory`] lists them, or part of a name in any case.
+    pub device: Option<String>,
+    /// The device must compute in this. It is never lowered.
+    pub precision: Precision,
+    /// The device must promise exact arithmetic.
+    pub exact_arithmetic: bool,
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self {
+            backend: None,
+            device: None,
+            precision: Precision::F64,
+            exact_arithmetic: false,
+        }
+    }
+}
+
+/// What one back end found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Inventory {
+    /// The back end.
+    pub backend: Backend,
+    /// Its devices, fastest kind first. A device's index is its place here.
+    pub devices: Vec<DeviceInfo>,
+    /// Why it has none.
+    pub missing: Option<String>,
+}
+
+/// Every device of every back end.
+pub fn inventory() -> Vec<Inventory> {
+    let list = |backend: Backend| {
+        let found = find(backend, &Request::default());
+        Inventory {
+            backend,
+            missing: found.as_ref().err().cloned(),
+            devices: found.into_iter().flatten().map(|each| each.info).collect(),
+        }
+    };
+    BACKENDS.map(list).into()
+}
+
+impl Device {
+    /// Opens the fastest device that meets the request.
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`], with the reason for passing over each back end and device.
+    pub fn open(request: &Request) -> Result<Self> {
+        let backends = match &request.backend {
+            Some(backend) => std::slice::from_ref(backend),
+            None => &BACKENDS,
+        };
+        let found = backends
+            .iter()
+            .map(|&backend| (backend, find(backend, request)));
+        let driver = (choose(found, request)?.open)()?;
+        Ok(Self { driver })
+    }
+}
+
+fn find(backend: Backend, _request: &Request) -> Found {
+    let mut candidates = match backend {
+        Backend::Wgpu => super::wgpu::find(),
+        Backend::Cuda | Backend::Cpu => Err("this build does not have it".to_owned()),
+    }?;
+    candidates.sort_by_key(|candidate| candidate.info.kind);
+    Ok(candidates)
+}
+
+/// Takes from `found` only until nothing better can follow, since starting a driver is slow.
+fn choose(found: impl Iterator<Item = (Backend, Found)>, request: &Request) -> Result<Candidate> {
+    let mut best: Option<Candidate> = None;
+    let mut reasons = String::new();
+    for (backend, candidates) in found {
+        let candidates = candidates.unwrap_or_else(|reason| {
+            reasons += &format!("\n  {backend}: {reason}");
+            Vec::new()
+        });
+        for (index, candidate) in candidates.into_iter().enumerate() {
+            let info = &candidate.info;
+            if let Some(reason) = objection(request, index, info) {
+                reasons += &format!("\n  {backend} {index}, {}: {reason}", info.name);
+            } else if info.kind == DeviceKind::DiscreteGpu {
+                return Ok(candidate);
+            } else if best.as_ref().is_none_or(|best| info.kind < best.info.kind) {
+                best = Some(candidate);
+            }
+        }
+    }
+    best.ok_or_else(|| Error::NoDevice(format!("no suitable device was found{reasons}")))
+}
+
+fn objection(request: &Request, index: usize, info: &DeviceInfo) -> Option<String> {
+    if let Some(wanted) = &request.device {
+        let in_name = || info.name.to_lowercase().contains(&wanted.to_lowercase());
+        let matches = match wanted.parse::<usize>() {
+            // No machine has a hundred devices, and many a card is known by its number.
+            Ok(number) if number < 100 => number == index,
+            _ => in_name(),
+        };
+        if !matches {
+            return Some(format!("it is not device `{wanted}`"));
+        }
+    }
+    if !info.supports(request.precision) {
+        return Some("it has no f64; it can run with `--precision f32`".to_owned());
+    }
+    if request.exact_arithmetic && !info.exact_arithmetic {
+        return Some(
+            "its driver may reorder and fuse operations, so it cannot promise exact arithmetic"
+                .to_owned(),
+        );
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::info::Limits;
+    use super::*;
+
+    fn candidate(backend: Backend, name: &str, kind: DeviceKind, f64: bool) -> Candidate {
+        Candidate {
+            info: DeviceInfo {
+                backend,
+                name: name.to_owned(),
+                kind,
+                driver: String::new(),
+                memory: None,
+                f64,
+                exact_arithmetic: backend != Backend::Wgpu,
+                timestamps: false,
+                limits: Limits {
+                    binding_bytes: 0,
+                    workgroup_invocations: 0,
+                    workgroup_bytes: 0,
+                    workgroups: [0; 3],
+                    precompiled: false,
+                },
+            },
+            open: Box::new(|| unreachable!("choosing opens nothing")),
+        }
+    }
+
+    /// A laptop whose GPU has no f64.
+    fn choice(change: impl FnOnce(&mut Request)) -> Result<String> {
+        let wgpu = vec![
+            candidate(Backend::Wgpu, "Iris 6100", DeviceKind::IntegratedGpu, false),
+            candidate(Backend::Wgpu, "llvmpipe", DeviceKind::Software, true),
+        ];
+        let cpu = vec![candidate(Backend::Cpu, "Core i5", DeviceKind::Cpu, true)];
+        let found = [
+            (Backend::Cuda, Err("no driver".to_owned())),
+            (Backend::Wgpu, Ok(wgpu)),
+            (Backend::Cpu, Ok(cpu)),
+        ];
+        let mut request = Request::default();
+        change(&mut request);
+        choose(found.into_iter(), &request).map(|chosen| chosen.info.name)
+    }
+
+    #[test]
+    fn the_fastest_device_with_the_precision_is_taken() {
+        assert_eq!(choice(|_| {}).unwrap(), "Core i5");
+        let single = choice(|request| request.precision = Precision::F32);
+        assert_eq!(single.unwrap(), "Iris 6100");
+    }
+
+    #[test]
+    fn exact_arithmetic_passes_over_a_faster_device() {
+        let exact = choice(|request| {
+            request.precision = Precision::F32;
+            request.exact_arithmetic = true;
+        });
+        assert_eq!(exact.unwrap(), "Core i5");
+    }
+
+    #[test]
+    fn a_device_is_named_by_index_or_by_part_of_its_name() {
+        for wanted in ["1", "LLVM"] {
+            let named = choice(|request| request.device = Some(wanted.to_owned()));
+            assert_eq!(named.unwrap(), "llvmpipe");
+        }
+    }
+
+    #[test]
+    fn a_refusal_gives_every_reason() {
+        let error = choice(|request| request.device = Some("6100".to_owned())).unwrap_err();
+        let message = error.to_string();
+        assert!(matches!(error, Error::NoDevice(_)));
+        assert!(message.contains("cuda: no driver"), "{message}");
+        assert!(message.contains("Iris 6100: it has no f64"), "{message}");
+        assert!(message.contains("Core i5: it is not device"), "{message}");
+    }
+}

@@ -1,0 +1,8 @@
+//! Shocks and floods on any GPU, from one WGSL source.
+
+pub mod device;
+mod error;
+mod shader;
+
+pub use device::{Device, Precision};
+pub use error::{Error, Result};

@@ -1,0 +1,16 @@
+//! WGSL: composing it from `shaders/`, checking it, and translating it.
+//!
+//! `build.rs` includes `source`, `compose` and `program` too, so they name nothing outside this
+//! folder.
+
+mod compose;
+mod program;
+mod source;
+
+pub(crate) use compose::Library;
+pub(crate) use program::{Access, Binding, Program};
+pub(crate) use source::{ShaderError, Source};
+
+/// Every file under `shaders/`.
+pub(crate) const BUILT_IN: Library<'static> =
+    Library::new(include!(concat!(env!("OUT_DIR"), "/shader_files.rs")));

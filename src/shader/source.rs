@@ -1,0 +1,91 @@
+//! The text of one kernel, and where each of its lines came from.
+
+use std::fmt;
+
+/// One complete WGSL module with one compute entry point.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Source {
+    /// The entry file without its extension, such as `hydro/lagrange`.
+    pub name: String,
+    pub text: String,
+    /// The choices that selected its files, sorted by name.
+    pub choices: Vec<(String, String)>,
+    /// Values for `override` declarations; the others keep their defaults.
+    pub overrides: Vec<(String, f64)>,
+    /// Our own kernels keep their indices in range and end their loops, so a back end may leave
+    /// out its run-time checks.
+    pub trusted: bool,
+    /// Each file's name and the line of `text`, counted from 1, on which it starts.
+    pub(super) origins: Vec<(String, u32)>,
+}
+
+impl Source {
+    /// WGSL from outside `shaders/`.
+    #[cfg(test)]
+    pub fn from_text(name: &str, text: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            text: text.to_owned(),
+            choices: Vec::new(),
+            overrides: Vec::new(),
+            trusted: false,
+            origins: vec![(name.to_owned(), 1)],
+        }
+    }
+
+    pub fn with_override(mut self, name: &str, value: f64) -> Self {
+        self.overrides.push((name.to_owned(), value));
+        self
+    }
+
+    /// The name and the choices as one identifier, such as `hydro_lagrange_fast_f64`.
+    pub fn variant(&self) -> String {
+        let values = self.choices.iter().map(|(_, value)| value.as_str());
+        let parts: Vec<&str> = self.name.split('/').chain(values).collect();
+        parts.join("_")
+    }
+
+    /// Whether every operation must round once, in the order written: no fused multiply-add, no
+    /// approximate division or root.
+    pub fn is_exact(&self) -> bool {
+        self.choices
+            .iter()
+            .any(|(name, value)| name == "arithmetic" && value == "exact")
+    }
+
+    /// An error at a place in `text`, named by its own file and line.
+    pub fn error_at(&self, span: naga::Span, cause: impl Into<String>) -> ShaderError {
+        let line = span
+            .is_defined()
+            .then(|| span.location(&self.text).line_number);
+        let origin = line.and_then(|line| {
+            let (file, start) = self.origins.iter().rfind(|(_, start)| *start <= line)?;
+            Some((file.clone(), Some(line - start + 1)))
+        });
+        let (file, line) = origin.unwrap_or_else(|| (self.name.clone(), None));
+        ShaderError {
+            file,
+            line,
+            cause: cause.into(),
+        }
+    }
+}
+
+/// WGSL that cannot be composed, checked or translated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ShaderError {
+    pub file: String,
+    pub line: Option<u32>,
+    pub cause: String,
+}
+
+impl fmt::Display for ShaderError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {}", self.file, self.cause),
+            None => write!(f, "{}: {}", self.file, self.cause),
+        }
+    }
+}
+
+impl std::error::Error for ShaderError {}
