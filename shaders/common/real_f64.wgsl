@@ -9,7 +9,8 @@ fn greater(a: real, b: real) -> real {
     return select(a, b, b > a);
 }
 
-// By the bits, because drivers optimise `x != x` away.
+// By the bits, because drivers optimise `x != x` away. An f64's own bits are out of reach without
+// 64-bit integers, so it is scaled until every finite value is a finite f32.
 fn is_finite(x: real) -> bool {
-    return (bitcast<vec2<u32>>(x).y & 0x7ff00000u) != 0x7ff00000u;
+    return (bitcast<u32>(f32(x * 1e-270)) & 0x7f800000u) != 0x7f800000u;
 }
