@@ -75,6 +75,18 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn input(
+        file: impl Into<String>,
+        line: Option<usize>,
+        cause: impl Into<String>,
+    ) -> Self {
+        Self::Input {
+            file: file.into(),
+            line,
+            cause: cause.into(),
+        }
+    }
+
     pub(crate) fn io(path: impl Into<PathBuf>, source: std::io::Error) -> Self {
         Self::Io {
             path: path.into(),

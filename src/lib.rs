@@ -2,6 +2,8 @@
 
 pub mod device;
 mod error;
+pub mod hydro;
+mod io;
 mod shader;
 
 pub use device::{Device, Precision};

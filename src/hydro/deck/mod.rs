@@ -1,0 +1,147 @@
+//! CloverLeaf's input deck, `clover.in`. `docs/decks.md` has the grammar.
+
+mod built_in;
+mod settings;
+mod states;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::path::Path;
+
+pub(crate) use built_in::{EXAMPLES, Example};
+
+use super::problem::Problem;
+use crate::io::text;
+use crate::{Error, Result};
+
+const MAX_BYTES: u64 = 4 << 20;
+const MAX_WARNINGS: usize = 20;
+
+/// A problem, and how its run is to be reported.
+#[derive(Clone, Debug)]
+pub struct Deck {
+    pub(crate) problem: Problem,
+    pub(crate) reporting: Reporting,
+    /// The file or the built-in deck, as the user named it.
+    pub(crate) name: String,
+    pub(crate) text: String,
+    pub(crate) echo: Vec<Echo>,
+    warnings: Vec<String>,
+}
+
+/// The settings that concern only the log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Reporting {
+    /// 0 leaves only the first and last summaries.
+    pub summary_frequency: u64,
+    pub visit_frequency: u64,
+    /// 0 for none.
+    pub test_problem: u64,
+    pub profiler: bool,
+}
+
+/// Something understood in the deck, which the log repeats in the deck's order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Echo {
+    Real(&'static str, f64),
+    Integer(&'static str, u64),
+    Profiler,
+    State(u64),
+    StateReal(&'static str, f64),
+    Geometry(Geometry),
+    EndOfState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Geometry {
+    Rectangle,
+    Circle,
+    Point,
+}
+
+impl Deck {
+    /// Reads a deck's text. `name` stands for it in messages.
+    ///
+    /// # Errors
+    /// [`Error::Input`], with the line and the cause.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        text::require_size(text.len(), MAX_BYTES)
+            .map_err(|cause| Error::input(name, None, cause))?;
+        let text = text::normalise(text);
+        let mut notes = Notes {
+            file: name,
+            warnings: Vec::new(),
+            cut_lines: Vec::new(),
+        };
+        let words = words::split(&text, &mut notes)?;
+        let (problem, reporting, echo) = settings::read(&words, &mut notes)?;
+        Ok(Self {
+            problem,
+            reporting,
+            name: name.to_owned(),
+            text,
+            echo,
+            warnings: notes.into_warnings(),
+        })
+    }
+
+    /// Reads a file in UTF-8, UTF-16 or Windows-1252, with any line ends.
+    ///
+    /// # Errors
+    /// [`Error::Io`] if it cannot be read, and otherwise as [`Deck::parse`].
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::parse(&path.display().to_string(), &text::read(path, MAX_BYTES)?)
+    }
+
+    /// A deck that `marsilea examples` lists, such as `bm_short`.
+    pub fn built_in(name: &str) -> Option<Self> {
+        Self::parse(name, Example::find(name)?.text).ok()
+    }
+
+    /// The number of cells along x and y.
+    pub fn cells(&self) -> [u32; 2] {
+        self.problem.cells
+    }
+
+    /// What was accepted but may not be what its author meant, each as `file:line: text`.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+/// Collects warnings and words errors.
+struct Notes<'a> {
+    file: &'a str,
+    warnings: Vec<(usize, String)>,
+    /// Lines that lost words for being too long, which is the likely cause of a fault in them.
+    cut_lines: Vec<usize>,
+}
+
+impl Notes<'_> {
+    fn warn(&mut self, line: usize, text: impl Into<String>) {
+        self.warnings.push((line, text.into()));
+    }
+
+    fn error(&self, line: usize, cause: impl Into<String>) -> Error {
+        let mut cause = cause.into();
+        if self.cut_lines.contains(&line) {
+            cause += &format!(" ({})", words::LONG_LINE);
+        }
+        Error::input(self.file, Some(line), cause)
+    }
+
+    fn into_warnings(mut self) -> Vec<String> {
+        self.warnings.sort_by_key(|(line, _)| *line);
+        let shown = self.warnings.iter().take(MAX_WARNINGS);
+        let mut warnings: Vec<String> = shown
+            .map(|(line, text)| format!("{}:{line}: {text}", self.file))
+            .collect();
+        if let Some((line, _)) = self.warnings.get(MAX_WARNINGS) {
+            let more = self.warnings.len() - MAX_WARNINGS;
+            warnings.push(format!("{}:{line}: {more} more from here on", self.file));
+        }
+        warnings
+    }
+}

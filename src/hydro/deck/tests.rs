@@ -1,0 +1,175 @@
+use super::*;
+use crate::hydro::problem::{Shape, State};
+
+const BACKGROUND: &str = "*clover\nstate 1 density=0.2 energy=1\n";
+
+/// A deck whose third line is the first of `lines`.
+fn with(lines: &str) -> Result<Deck> {
+    Deck::parse("a.in", &format!("{BACKGROUND}{lines}\n*endclover\n"))
+}
+
+#[test]
+fn every_built_in_deck_reads_and_only_one_warns() {
+    for example in EXAMPLES {
+        let deck = Deck::built_in(example.name).unwrap();
+        let expected = usize::from(example.name == "point");
+        assert_eq!(deck.warnings().len(), expected, "{:?}", deck.warnings());
+        assert!(example.description().ends_with('.'), "{}", example.name);
+    }
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/decks"));
+    assert_eq!(files.unwrap().count(), EXAMPLES.len());
+}
+
+#[test]
+fn defaults_are_the_references() {
+    let deck = with("").unwrap();
+    let expected = Problem {
+        cells: [10, 10],
+        lower: [0.0; 2],
+        upper: [100.0; 2],
+        initial_timestep: 0.1,
+        timestep_rise: 1.5,
+        max_timestep: 1.0,
+        end_time: 10.0,
+        end_step: 640_000,
+        states: vec![State {
+            density: 0.2,
+            energy: 1.0,
+            velocity: [0.0; 2],
+            shape: Shape::Everywhere,
+        }],
+    };
+    assert_eq!(deck.problem, expected);
+    assert_eq!(deck.reporting.summary_frequency, 10);
+}
+
+#[test]
+fn every_spelling_gives_the_same_problem() {
+    let text = "\u{feff}A title\r\n*other\r\nx_cells=3\r\n*endother\r\n *CLOVER ! here\r\
+        State 2, Density = 1., energy\n\n 25D-1 geometry=Rectangle \\ dropped words\n\
+        \txmin=0 xmax=+5 ymin=.0 ymax=2e0 ; x_cells=4\n\
+        x_cells=7 use_c_kernels x_cells +000000010 y_cells\u{a0}2 state 1 density .2 energy 1\n\
+        xmax=10,ymax=2 initial_timestep=4e-2 max_timestep=4.0D-2 end_time=3 test_problem 1";
+    let (deck, plain) = (Deck::parse("a", text), Deck::built_in("default"));
+    let (deck, plain) = (deck.unwrap(), plain.unwrap());
+    assert_eq!(deck.problem, plain.problem);
+    assert_eq!(deck.reporting, plain.reporting);
+    assert_eq!(deck.warnings(), [""; 0]);
+}
+
+#[test]
+fn what_has_no_meaning_is_refused_with_its_line() {
+    let long = format!("state 2 density=1 geometry=point xmin=1 {:70}ymin=1", "");
+    for (line, cause) in [
+        ("x_cells=0", "integer from 1 to 16777216, not `0`"),
+        ("y_cells=16777217", "from 1 to 16777216"),
+        ("x_cells=10.0", "not `10.0`"),
+        ("end_step=-1", "of 0 or more"),
+        ("end_step", "has no value"),
+        ("end_time=nan", "finite number"),
+        ("end_time=1e999", "finite number"),
+        ("end_time=2,5", "decimal point"),
+        ("xmin=\u{2212}3", "write a minus as `-`"),
+        ("max_timestep=0", "greater than 0"),
+        ("timestep_rise=-1", "greater than 0"),
+        ("xmin=100", "`xmax` (100.0) must be greater than `xmin`"),
+        ("ymin=-1e308 ymax=1e308", "cannot work with"),
+        ("ymax=1e-300", "cannot work with"),
+        ("state 0 density=1", "of 1 or more"),
+        ("state 1 density=1", "twice, first on line 2"),
+        ("state 2 density=0", "greater than 0"),
+        ("state 2 density=1 energy=-1", "0 or more"),
+        ("state 2 energy=1 geometry=point", "no `density`"),
+        ("state 2 density=1", "no `geometry`"),
+        ("state 2 density=1 geometry=square", "not `square`"),
+        ("state 2 density=1 geometry=circle xmin=1 ymin=1", "radius"),
+        ("state 2 density=1 geometry=rectangle", "no `xmin`"),
+        (&long, "no `ymin` (text past column 100"),
+        ("*endtea", "does not match `*clover`"),
+    ] {
+        let message = with(line).unwrap_err().to_string();
+        assert!(message.starts_with("a.in:3: "), "{line}: {message}");
+        assert!(message.contains(cause), "{line}: {message}");
+    }
+    for (text, cause) in [
+        ("state 1 density=1", "no `*clover` line"),
+        ("*clover\n*endclover", "no states are defined"),
+        (
+            "*clover\nstate 2 density=1 geometry=point xmin=0 ymin=0",
+            "a.in:2: there is no state 1",
+        ),
+    ] {
+        let message = Deck::parse("a.in", text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{text}: {message}");
+    }
+}
+
+#[test]
+fn what_may_be_a_mistake_is_read_as_the_reference_reads_it_with_a_warning() {
+    let circle = "density=1 geometry=circle xmin=50 ymin=50 radius";
+    for (line, warning, columns) in [
+        ("xcells=7", "is it `x_cells`?", 10),
+        ("# x_cells=7", "does not start a comment", 7),
+        (&format!("{:91}x_cells=75", ""), "past column 100", 7),
+        ("x_cells=7\u{b5}", "read as a blank", 7),
+        ("visit_frequency=5", "VTK files are not written", 10),
+        ("test_problem 9", "no known answer", 10),
+        (&format!("state 2 {circle}=1"), "paints no cell", 10),
+        (&format!("state 3 {circle}=20"), "no state 2", 10),
+        (&format!("state 2 {circle}=20 x_cells=7"), "of a state", 10),
+    ] {
+        let deck = with(line).unwrap();
+        let [message] = deck.warnings() else {
+            panic!("{line}: {:?}", deck.warnings());
+        };
+        assert!(message.starts_with("a.in:3: "), "{message}");
+        assert!(message.contains(warning), "{message}");
+        assert_eq!(deck.cells()[0], columns, "{line}");
+    }
+    let comment = format!("x_cells=7 ! {}", "long ".repeat(30));
+    assert_eq!(with(&comment).unwrap().warnings(), [""; 0]);
+    let flood = with(&"what\n".repeat(50)).unwrap();
+    assert_eq!(flood.warnings()[20], "a.in:23: 30 more from here on");
+}
+
+#[test]
+fn the_largest_mesh_is_read_without_visiting_its_cells() {
+    let deck = with(
+        "x_cells=16777216 y_cells=16777216\n\
+         state 2 density=1 geometry=circle xmin=99 ymin=99 radius=1e-5\n\
+         state 3 density=1 geometry=circle xmin=101 ymin=101 radius=1.4",
+    );
+    assert_eq!(deck.unwrap().warnings(), ["a.in:5: state 3 paints no cell"]);
+}
+
+#[test]
+fn the_limits_on_size_refuse() {
+    let states: String = (2..=10_001)
+        .map(|number| format!("state {number} density=1 geometry=point xmin=0 ymin=0\n"))
+        .collect();
+    assert!(
+        with(&states)
+            .unwrap_err()
+            .to_string()
+            .contains("10000 states")
+    );
+    let error = with(&" ".repeat(MAX_BYTES as usize)).unwrap_err();
+    assert!(error.to_string().contains("larger than the limit"));
+}
+
+#[test]
+fn damaged_decks_never_panic() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let pieces: Vec<char> = "\n\\*=,!#-e9. é\u{2212}".chars().collect();
+    let mut refused = 0;
+    for _ in 0..2000 {
+        let example = EXAMPLES[random.usize(..EXAMPLES.len())];
+        let mut text: Vec<char> = example.text.chars().collect();
+        for _ in 0..3 {
+            let at = random.usize(..text.len());
+            text[at] = pieces[random.usize(..pieces.len())];
+        }
+        refused += usize::from(Deck::parse("a", &String::from_iter(text)).is_err());
+    }
+    assert!((200..1900).contains(&refused), "{refused}");
+}

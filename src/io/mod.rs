@@ -1,0 +1,3 @@
+//! File formats that are not one solver's own.
+
+pub(crate) mod text;
