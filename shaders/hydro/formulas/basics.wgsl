@@ -1,0 +1,62 @@
+// What all the formulas share. They are pure and free of branches, and each is written in
+// CloverLeaf's order of evaluation, so that exact arithmetic gives its bits. The few that have a
+// cheaper form stand in exact.wgsl and again in fast.wgsl.
+
+//# import common/real
+//# import hydro/formulas/shape
+//# choose arithmetic: fast exact
+//# import hydro/formulas/{arithmetic}
+
+const GAMMA: real = 1.4;
+// The f64 difference, which is not quite 0.4.
+const GAMMA_LESS_ONE: real = 1.4 - 1.0;
+// The floor under a pressure gradient and under its square.
+const SMALL: real = 1e-16;
+
+// Energy is per unit mass.
+struct Gas {
+    density: real,
+    energy: real,
+}
+
+// The velocities at a cell's nodes.
+struct Corners {
+    south_west: real2,
+    south_east: real2,
+    north_west: real2,
+    north_east: real2,
+}
+
+// A value on each face of a cell.
+struct Faces {
+    west: real,
+    east: real,
+    south: real,
+    north: real,
+}
+
+// A number to divide by more than once: see `over`.
+struct Divisor {
+    value: real,
+    inverse: real,
+}
+
+// What enters a cell or node on its lower side, and what leaves on its upper side.
+struct Flow {
+    entering: real,
+    leaving: real,
+}
+
+fn divisor(value: real) -> Divisor {
+    return Divisor(value, 1.0 / value);
+}
+
+fn pressure(gas: Gas) -> real {
+    return GAMMA_LESS_ONE * gas.density * gas.energy;
+}
+
+// The third-order slope of a cell, from the differences on its upwind and downwind sides and the
+// fraction `sigma` of it that crosses the downwind face.
+fn cell_slope(upwind: real, downwind: real, sigma: real) -> real {
+    return (1.0 / 6.0) * ((1.0 + sigma) * upwind + (2.0 - sigma) * downwind);
+}

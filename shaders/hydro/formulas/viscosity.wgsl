@@ -1,0 +1,30 @@
+//# import hydro/formulas/basics
+
+// Wilkins's artificial viscosity: quadratic in the strain rate along the pressure gradient, and
+// zero unless the cell is being compressed. `jump` is the difference in pressure between the
+// cell's two neighbours on each axis.
+fn viscosity(density: real, nodes: Corners, jump: real2, shape: Shape) -> real {
+    let dx = Divisor(shape.width.x, shape.inverse_width.x);
+    let dy = Divisor(shape.width.y, shape.inverse_width.y);
+    let sw = nodes.south_west;
+    let se = nodes.south_east;
+    let nw = nodes.north_west;
+    let ne = nodes.north_east;
+
+    let du = (se.x + ne.x) - (sw.x + nw.x);
+    let dv = (nw.y + ne.y) - (sw.y + se.y);
+    // A true divergence would exchange the two widths. CloverLeaf's results need them this way.
+    let divergence = dx.value * du + dy.value * dv;
+    let shear = over(0.5 * (nw.x + ne.x - sw.x - se.x), dy)
+        + over(0.5 * (se.y + ne.y - sw.y - nw.y), dx);
+
+    let gradient = 0.5 * real2(over(jump.x, dx), over(jump.y, dy));
+    let squares = gradient * gradient;
+    let weighted = over(0.5 * du, dx) * squares.x + over(0.5 * dv, dy) * squares.y
+        + shear * gradient.x * gradient.y;
+    let strain = over(weighted, divisor(greater(SMALL, squares.x + squares.y)));
+
+    let direction = real2(greater(SMALL, abs(gradient.x)), greater(SMALL, abs(gradient.y)));
+    let q = 2.0 * density * width_squared_along(direction, shape) * strain * strain;
+    return select(q, 0.0, (strain > 0.0) | (divergence >= 0.0));
+}

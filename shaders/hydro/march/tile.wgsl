@@ -1,0 +1,89 @@
+// The shape of every kernel but the clock. A workgroup is one row of lanes, a column each, and
+// marches north over a tile. Neighbours in y roll through each lane's own variables; neighbours in
+// x pass through workgroup memory. The outer lanes, and the first and last rows of the march, only
+// supply neighbours to the rest: whatever else they compute is never stored.
+//
+// A node, a cell and that cell's west and south faces share an index. A tile that owns the last
+// cell of a row or column also owns the node and face beyond it.
+
+//# import hydro/formulas/shape
+//# share Mesh
+
+override LANES: i32 = 128;
+// The lanes on each side that own nothing: the reach of the sweep along x.
+const MARGIN = 4;
+// Arrays of one value a lane start at this index, so that the outer lanes can read neighbours too.
+const PAD = 2;
+override SLOTS: i32 = LANES + 2 * PAD;
+
+struct Mesh {
+    shape: Shape,
+    nx: i32,
+    ny: i32,
+    // The buffers hold these rows of the mesh, `pitch` elements apart.
+    first_stored_row: i32,
+    last_stored_row: i32,
+    pitch: i32,
+    // The launch computes these rows of cells.
+    first_row: i32,
+    end_row: i32,
+    tile_rows: i32,
+    // The tiles of the slabs below this one.
+    tiles_before: u32,
+    ideal_walls: u32,
+}
+
+@group(0) @binding(0) var<uniform> mesh: Mesh;
+
+// Nothing here differs between lanes, so barriers may depend on it.
+struct Tile {
+    // Of lane 0.
+    first_column: i32,
+    first_row: i32,
+    end_row: i32,
+    end_node_row: i32,
+    // Whether any lane is beyond the last cell or before the first.
+    at_side_wall: bool,
+}
+
+struct Lane {
+    column: i32,
+    // Its place in workgroup arrays.
+    slot: i32,
+    owns_cells: bool,
+    owns_nodes: bool,
+}
+
+fn tile_of(group: vec3<u32>) -> Tile {
+    let first_column = i32(group.x) * (LANES - 2 * MARGIN) - MARGIN;
+    let first_row = mesh.first_row + i32(group.y) * mesh.tile_rows;
+    let end_row = min(first_row + mesh.tile_rows, mesh.end_row);
+    let at_side_wall = (first_column < 0) | (first_column + LANES > mesh.nx);
+    return Tile(first_column, first_row, end_row, end_row + i32(end_row == mesh.ny), at_side_wall);
+}
+
+fn lane_of(tile: Tile, index: u32) -> Lane {
+    let column = tile.first_column + i32(index);
+    let first = tile.first_column + MARGIN;
+    let end = min(tile.first_column + LANES - MARGIN, mesh.nx);
+    return Lane(
+        column,
+        i32(index) + PAD,
+        (column >= first) & (column < end),
+        (column >= first) & (column < end + i32(end == mesh.nx)),
+    );
+}
+
+fn owns_cell_row(tile: Tile, row: i32) -> bool {
+    return (row >= tile.first_row) & (row < tile.end_row);
+}
+
+fn owns_node_row(tile: Tile, row: i32) -> bool {
+    return (row >= tile.first_row) & (row < tile.end_node_row);
+}
+
+// Where a row starts in the buffers. A march may look past the slab at rows that it does not need.
+fn row_start(row: i32) -> i32 {
+    let stored = clamp(row, mesh.first_stored_row, mesh.last_stored_row);
+    return (stored - mesh.first_stored_row) * mesh.pitch;
+}

@@ -1,0 +1,43 @@
+// Values beyond a wall. None is stored: an index outside an axis of `n` cells is redirected to
+// one inside. That holds for values that a kernel has just computed too, because CloverLeaf's walls
+// are not true mirrors, and computing on mirrored inputs would give other results.
+
+//# import hydro/march/tile
+
+// Cells are reflected in the wall.
+fn cell_index(index: i32, n: i32) -> i32 {
+    return clamp(min(max(index, -1 - index), 2 * n - 1 - index), 0, n - 1);
+}
+
+// So are nodes, and the faces that lie parallel to the wall.
+fn node_index(index: i32, n: i32) -> i32 {
+    return clamp(min(abs(index), 2 * n - index), 0, n);
+}
+
+// The velocity or flux through the wall changes sign where `node_index` redirects.
+fn reflected(normal: real, index: i32, n: i32) -> real {
+    return select(normal, -normal, (index < 0) | (index > n));
+}
+
+// Fluxes along the wall. CloverLeaf reflects them about the middle of the first cell, so the ghost
+// repeats the second. That unbalances the wall's nodes and lets the wall leak.
+fn flux_index(index: i32, n: i32) -> i32 {
+    let skipping = min(abs(min(index, 2 * n - 2 - index)), n - 1);
+    return select(skipping, cell_index(index, n), mesh.ideal_walls != 0u);
+}
+
+// A mesh one cell wide has no second cell, and CloverLeaf finds no mass flux there.
+fn mass_flux_along_wall(flux: real, index: i32, n: i32) -> real {
+    return select(flux, 0.0, (n == 1) & (index != 0) & (mesh.ideal_walls == 0u));
+}
+
+var<workgroup> offered: array<real, SLOTS>;
+
+// The `value` of the lane in another column. Every lane must call this together.
+fn from_column(value: real, lane: Lane, column: i32) -> real {
+    offered[lane.slot] = value;
+    workgroupBarrier();
+    let taken = offered[clamp(lane.slot + column - lane.column, PAD, PAD + LANES - 1)];
+    workgroupBarrier();
+    return taken;
+}
