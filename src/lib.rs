@@ -1,5 +1,6 @@
 //! Shocks and floods on any GPU, from one WGSL source.
 
+mod check;
 pub mod device;
 mod error;
 pub mod hydro;

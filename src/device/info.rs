@@ -95,6 +95,8 @@ pub(crate) struct Limits {
     pub workgroup_bytes: u32,
     /// Workgroups along each axis of a launch.
     pub workgroups: [u32; 3],
+    /// Whether kernels may use subgroup operations.
+    pub subgroups: bool,
     /// Whether kernels were compiled with the program, so that no override can be changed.
     pub precompiled: bool,
 }

@@ -154,6 +154,7 @@ mod tests {
                     workgroup_invocations: 0,
                     workgroup_bytes: 0,
                     workgroups: [0; 3],
+                    subgroups: false,
                     precompiled: false,
                 },
             },

@@ -5,6 +5,8 @@
 
 mod compose;
 mod program;
+#[cfg(test)]
+pub(crate) mod random_kernel;
 mod source;
 
 pub(crate) use compose::Library;

@@ -21,7 +21,6 @@ pub(crate) struct Source {
 
 impl Source {
     /// WGSL from outside `shaders/`.
-    #[cfg(test)]
     pub fn from_text(name: &str, text: &str) -> Self {
         Self {
             name: name.to_owned(),

@@ -88,6 +88,7 @@ pub(super) fn describe(
             workgroup_invocations: limits.max_compute_invocations_per_workgroup,
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
             workgroups: [limits.max_compute_workgroups_per_dimension; 3],
+            subgroups: features.contains(Features::SUBGROUP),
             precompiled: false,
         },
     }

@@ -1,0 +1,193 @@
+//! Buffers, reads, copies and recordings.
+
+use super::{differences, kernel, parameters, scrambled, upload, wrong_words, zeros};
+use crate::device::{Buffer, Command, Kernel};
+use crate::{Device, Result};
+
+/// The workgroup size of `position.wgsl`.
+const SIZE: [u32; 3] = [4, 3, 2];
+const WORKGROUPS: [u32; 3] = [3, 2, 5];
+
+/// `position.wgsl` on the device, and the same arithmetic on the host.
+struct Marks {
+    kernel: Kernel,
+    buffer: Buffer<u32>,
+    expected: Vec<u32>,
+}
+
+impl Marks {
+    fn new(device: &Device) -> Result<Self> {
+        let words = 4 * SIZE.iter().chain(&WORKGROUPS).product::<u32>() as usize;
+        Ok(Self {
+            kernel: kernel(device, "position")?,
+            buffer: zeros(device, words)?,
+            expected: vec![0; words],
+        })
+    }
+
+    fn launch(&self, salt: u32, workgroups: [u32; 3]) -> Result<Command> {
+        let buffers = [self.buffer.storage()];
+        self.kernel
+            .launch(parameters(&[salt]), &buffers, workgroups)
+    }
+
+    fn expect(&mut self, salt: u32) {
+        let [width, height, _] = [0, 1, 2].map(|axis| SIZE[axis] * WORKGROUPS[axis]);
+        let digits = |[x, y, z]: [u32; 3]| x + 100 * y + 10000 * z;
+        for (words, index) in self.expected.chunks_mut(4).zip(0..) {
+            let place = [
+                index % width,
+                index / width % height,
+                index / width / height,
+            ];
+            let lane = [0, 1, 2].map(|axis| place[axis] % SIZE[axis]);
+            let group = [0, 1, 2].map(|axis| place[axis] / SIZE[axis]);
+            let lane_index = (lane[2] * SIZE[1] + lane[1]) * SIZE[0] + lane[0];
+            let mark = [digits(lane), lane_index, digits(group), salt];
+            for (word, mark) in words.iter_mut().zip(mark) {
+                *word = word.wrapping_mul(3).wrapping_add(mark);
+            }
+        }
+    }
+
+    fn wrong(&self) -> Result<usize> {
+        wrong_words(&self.buffer, &self.expected)
+    }
+}
+
+/// Later buffers are likely to reuse the memory of earlier ones.
+pub fn zeroed_buffers(device: &Device) -> Result<usize> {
+    let mut wrong = 0;
+    for len in [1, 1, 70_001, 70_001] {
+        let buffer = zeros(device, len)?;
+        wrong += wrong_words(&buffer, &vec![0; len])?;
+        buffer.write(0, &scrambled(len))?;
+        device.finish()?;
+    }
+    Ok(wrong)
+}
+
+/// Long enough for a back end to send it in pieces.
+pub fn writes(device: &Device) -> Result<usize> {
+    let mut expected = scrambled(2_500_003);
+    let buffer = upload(device, &expected)?;
+    let last = expected.len() - 1;
+    for (start, words) in [(3, &[7, 8, 9][..]), (4, &[1]), (9, &[]), (last, &[2])] {
+        buffer.write(start, words)?;
+        expected[start..start + words.len()].copy_from_slice(words);
+    }
+    let mut wrong = 0;
+    for range in [0..last + 1, 1..6, 5..5, last..last + 1] {
+        wrong += differences(&buffer.read(range.clone())?.wait()?, &expected[range]);
+    }
+    Ok(wrong)
+}
+
+/// A read sees the work before it and none after it, whenever it is collected.
+pub fn ordered_reads(device: &Device) -> Result<usize> {
+    let mut marks = Marks::new(device)?;
+    let recording = device.record(&[marks.launch(1, WORKGROUPS)?])?;
+    let mut reads = Vec::new();
+    for round in 0..12 {
+        recording.submit()?;
+        marks.expect(1);
+        reads.push((marks.buffer.read_all()?, marks.expected.clone()));
+        drop(marks.buffer.read(0..1)?);
+        marks.buffer.write(round, &[1000])?;
+        marks.expected[round] = 1000;
+    }
+    let mut last = marks.buffer.read_all()?;
+    let mut wrong = 0;
+    for (read, expected) in reads.into_iter().rev() {
+        wrong += differences(&read.wait()?, &expected);
+    }
+    device.finish()?;
+    wrong += usize::from(!last.is_ready()?);
+    Ok(wrong + differences(&last.wait()?, &marks.expected))
+}
+
+pub fn copies(device: &Device) -> Result<usize> {
+    let mut marks = Marks::new(device)?;
+    let spare = zeros(device, 40)?;
+    let commands = [
+        marks.launch(5, WORKGROUPS)?,
+        marks.buffer.copy_to(101..132, &spare, 3)?,
+        marks.buffer.copy_to(0..0, &spare, 40)?,
+        spare.copy_to(2..9, &marks.buffer, 1)?,
+        marks.launch(6, WORKGROUPS)?,
+    ];
+    device.record(&commands)?.submit()?;
+
+    let mut expected = [0; 40];
+    marks.expect(5);
+    expected[3..34].copy_from_slice(&marks.expected[101..132]);
+    marks.expected[1..8].copy_from_slice(&expected[2..9]);
+    marks.expect(6);
+    Ok(marks.wrong()? + wrong_words(&spare, &expected)?)
+}
+
+pub fn launch_shape(device: &Device) -> Result<usize> {
+    let mut marks = Marks::new(device)?;
+    let commands = [marks.launch(8, [2, 0, 1])?, marks.launch(9, WORKGROUPS)?];
+    device.record(&commands)?.submit()?;
+    device.record(&[])?.submit()?;
+    marks.expect(9);
+    marks.wrong()
+}
+
+/// Each launch keeps its own parameters, and a recording outlives the kernel that it was made of.
+pub fn replay(device: &Device) -> Result<usize> {
+    let mut marks = Marks::new(device)?;
+    let commands = (0..20).map(|salt| marks.launch(salt, WORKGROUPS));
+    let recording = device.record(&commands.collect::<Result<Vec<_>>>()?)?;
+    marks.kernel = kernel(device, "position")?;
+    for _ in 0..3 {
+        recording.submit()?;
+        (0..20).for_each(|salt| marks.expect(salt));
+    }
+    drop(recording);
+    marks.wrong()
+}
+
+pub fn timestamps(device: &Device) -> Result<usize> {
+    let mut marks = Marks::new(device)?;
+    let spare = zeros(device, 8)?;
+    let recording = device.record(&[
+        marks.launch(1, WORKGROUPS)?,
+        marks.buffer.copy_to(0..8, &spare, 0)?,
+        marks.launch(2, WORKGROUPS)?,
+    ])?;
+    let (labels, seconds): (Vec<&str>, Vec<f64>) = recording.time()?.into_iter().unzip();
+    marks.expect(1);
+    marks.expect(2);
+    let launch = "conformance/position";
+    let plausible =
+        seconds.iter().all(|each| (0.0..60.0).contains(each)) && seconds.iter().sum::<f64>() > 0.0;
+    Ok(marks.wrong()? + differences(&labels, &[launch, "copy", launch]) + usize::from(!plausible))
+}
+
+/// Counts the mistakes that were accepted. The device must still work afterwards.
+pub fn misuse(device: &Device) -> Result<usize> {
+    let marks = Marks::new(device)?;
+    let (words, tiny) = (zeros(device, 16)?, zeros(device, 1)?);
+    let atomics = kernel(device, "atomics")?;
+    let accepts = |kernel: &Kernel, given: &[u32], buffers: &[&Buffer<u32>]| {
+        let buffers: Vec<_> = buffers.iter().map(|each| each.storage()).collect();
+        kernel.launch(parameters(given), &buffers, [1; 3]).is_ok()
+    };
+    let too_tall = device.info().limits.workgroups[1].checked_add(1);
+    let accepted = [
+        zeros(device, 0).is_ok(),
+        zeros(device, usize::MAX).is_ok(),
+        words.write(15, &[1, 2]).is_ok(),
+        words.read(0..17).is_ok(),
+        words.copy_to(0..2, &tiny, 0).is_ok(),
+        words.copy_to(0..2, &words, 8).is_ok(),
+        accepts(&marks.kernel, &[], &[&words]),
+        accepts(&marks.kernel, &[1], &[]),
+        accepts(&marks.kernel, &[1], &[&tiny]),
+        accepts(&atomics, &[], &[&words, &words]),
+        too_tall.is_some_and(|rows| marks.launch(0, [1, rows, 1]).is_ok()),
+    ];
+    Ok(differences(&accepted, &accepted.map(|_| false)) + wrong_words(&words, &[0; 16])?)
+}
