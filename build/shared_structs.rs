@@ -1,12 +1,12 @@
-//! Rust twins of the WGSL structs named by `//# share`.
+//! Rust twins of the WGSL structs and scalar constants named by `//# share`.
 //!
-//! A twin holds `f64` wherever the WGSL has `real` or `Wide`, and encodes itself at the offsets
+//! A struct's twin holds `f64` wherever the WGSL has `real` or `Wide`, and encodes itself at the offsets
 //! that naga gives for either precision. Members may be scalars, vectors, arrays of fixed length
 //! and other shared structs.
 
 use std::fmt::Write;
 
-use naga::{ArraySize, Handle, Module, Scalar, ScalarKind, Type, TypeInner};
+use naga::{ArraySize, Expression, Handle, Literal, Module, Scalar, ScalarKind, Type, TypeInner};
 
 use crate::Result;
 use crate::shader::compose::{Library, directives};
@@ -38,10 +38,14 @@ pub fn generate(library: Library, file: &str, text: &str) -> Result<Option<Strin
 
     let mut code = String::new();
     for name in names {
+        if let Some((ty, value)) = constant(&modules[0], name) {
+            writeln!(code, "pub(crate) const {name}: {ty} = {value};")?;
+            continue;
+        }
         let find = |module: &Module| {
             let mut types = module.types.iter();
             let found = types.find(|(_, ty)| ty.name.as_deref() == Some(name));
-            let missing = || format!("shaders/{file}.wgsl shares `{name}`, which is no struct");
+            let missing = || format!("shaders/{file}.wgsl shares `{name}`, which it lacks");
             found.map(|(handle, _)| handle).ok_or_else(missing)
         };
         let twin = Twin {
@@ -51,6 +55,18 @@ pub fn generate(library: Library, file: &str, text: &str) -> Result<Option<Strin
         write_struct(name, twin, &mut code)?;
     }
     Ok(Some(code))
+}
+
+/// The Rust type and value of a scalar constant.
+fn constant(module: &Module, name: &str) -> Option<(&'static str, String)> {
+    let mut constants = module.constants.iter();
+    let (_, constant) = constants.find(|(_, each)| each.name.as_deref() == Some(name))?;
+    match module.global_expressions[constant.init] {
+        Expression::Literal(Literal::U32(value)) => Some(("u32", value.to_string())),
+        Expression::Literal(Literal::I32(value)) => Some(("i32", value.to_string())),
+        Expression::Literal(Literal::F64(value)) => Some(("f64", format!("{value:?}"))),
+        _ => None,
+    }
 }
 
 fn write_struct(name: &str, twin: Twin, code: &mut String) -> Result<()> {

@@ -3,6 +3,7 @@
 mod check;
 pub mod device;
 mod error;
+mod grid;
 pub mod hydro;
 mod io;
 mod shader;

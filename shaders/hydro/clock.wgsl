@@ -2,7 +2,7 @@
 // to stop, chooses the next time step and leaves a record for the host.
 
 //# import hydro/march/totals
-//# share Schedule
+//# share Schedule GAMMA_LESS_ONE SLOWEST
 
 const LANES = 256;
 

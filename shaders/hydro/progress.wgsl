@@ -1,7 +1,8 @@
 // What the device knows about the run.
 
 //# import common/wide
-//# share Rates Survey Progress
+//# share Rates Survey Progress STARTING RUNNING FINISHED UNPHYSICAL COLLAPSED
+//# share NOT_FINITE NO_DENSITY TOO_FAST FAULT_ROW_BITS SHORTEST_STEP
 
 // The values of `Progress.status`. Past RUNNING, every kernel does nothing.
 const STARTING = 0u;

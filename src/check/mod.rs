@@ -1,6 +1,7 @@
 //! Cases with known answers, which any device can be put through.
 
 pub(crate) mod conformance;
+pub(crate) mod hydro;
 
 /// How one case came out.
 #[derive(Clone, Debug, serde::Serialize)]

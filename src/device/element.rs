@@ -43,6 +43,11 @@ pub(crate) trait Element {
     /// Reads from the start of `bytes`.
     fn decode(precision: Precision, bytes: &[u8]) -> Self::Value;
 
+    /// The value that a new buffer holds.
+    fn zeroed() -> Self::Value {
+        Self::decode(Precision::F64, &vec![0; Self::size(Precision::F64)])
+    }
+
     fn to_bytes(values: &[Self::Value], precision: Precision) -> Vec<u8> {
         let size = Self::size(precision);
         let mut bytes = vec![0; values.len() * size];

@@ -9,6 +9,8 @@ mod host;
 mod info;
 mod launch;
 mod select;
+#[cfg(test)]
+pub(crate) mod testing;
 mod wgpu;
 
 use std::fmt;

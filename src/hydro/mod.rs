@@ -1,7 +1,14 @@
 //! CloverLeaf's problem: the Euler equations for one ideal gas on a staggered mesh.
 
 mod deck;
+mod options;
 mod problem;
+mod solver;
 pub(crate) mod test_problem;
+#[cfg(test)]
+pub(crate) mod testing;
 
 pub use deck::Deck;
+pub use options::{Arithmetic, Options, Walls};
+pub(crate) use solver::Stage;
+pub use solver::{Field, Solver, Step, Summary};

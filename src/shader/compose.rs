@@ -5,7 +5,7 @@
 //! ```text
 //! //# choose precision: f64 f32          a choice, and its values
 //! //# import common/real_{precision}     a file, taken once however often it is named
-//! //# share Mesh Clock                   structs that the host reads or writes (see build.rs)
+//! //# share Mesh Clock                   structs and constants that the host needs too
 //! ```
 //!
 //! No line is rewritten, so errors keep their line numbers.

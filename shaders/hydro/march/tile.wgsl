@@ -7,11 +7,11 @@
 // cell of a row or column also owns the node and face beyond it.
 
 //# import hydro/formulas/shape
-//# share Mesh
+//# share Mesh MARGIN
 
 override LANES: i32 = 128;
 // The lanes on each side that own nothing: the reach of the sweep along x.
-const MARGIN = 4;
+const MARGIN: i32 = 4;
 // Arrays of one value a lane start at this index, so that the outer lanes can read neighbours too.
 const PAD = 2;
 override SLOTS: i32 = LANES + 2 * PAD;

@@ -1,0 +1,68 @@
+//! Devices for tests.
+
+use std::sync::OnceLock;
+
+use super::{Backend, Device, Precision, Request, inventory};
+
+/// The first device of each back end that has the precision, or only of the one that
+/// `MARSILEA_BACKEND` names. For f32, wgpu's has no optional features and WebGPU's default limits.
+pub(crate) fn devices(precision: Precision) -> Vec<Device> {
+    static OPEN: OnceLock<[Vec<Device>; 2]> = OnceLock::new();
+    let [with_f64, with_f32] = OPEN.get_or_init(open_all);
+    precision.pick(with_f64, with_f32).clone()
+}
+
+/// Says that a test cannot run here, which in CI is a failure.
+pub(crate) fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI needs this: {reason}");
+    eprintln!("skipped: {reason}");
+}
+
+/// A wgpu device that is adopted as a caller's would be, if there is an adapter.
+pub(crate) fn plain_wgpu(limits: wgpu::Limits) -> Option<Device> {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let instance = wgpu::Instance::new(descriptor);
+    let Ok(adapter) = pollster::block_on(instance.request_adapter(&Default::default())) else {
+        skip("wgpu finds no adapter");
+        return None;
+    };
+    let descriptor = wgpu::DeviceDescriptor {
+        required_limits: limits,
+        ..Default::default()
+    };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+    Some(Device::from_wgpu(device, queue))
+}
+
+fn open_all() -> [Vec<Device>; 2] {
+    let only = std::env::var("MARSILEA_BACKEND")
+        .ok()
+        .filter(|name| name != "auto");
+    let (mut with_f64, mut with_f32) = (Vec::new(), Vec::new());
+    for backend in inventory().into_iter().map(|found| found.backend) {
+        if only
+            .as_ref()
+            .is_some_and(|name| *name != backend.to_string())
+        {
+            continue;
+        }
+        let request = Request {
+            backend: Some(backend),
+            ..Request::default()
+        };
+        match Device::open(&request) {
+            Ok(device) => with_f64.push(device),
+            Err(error) if only.is_some() => panic!("{error}"),
+            Err(error) if backend == Backend::Cuda => eprintln!("skipped: {error}"),
+            Err(error) => skip(&error.to_string()),
+        }
+        with_f32.extend(match backend {
+            Backend::Wgpu => plain_wgpu(wgpu::Limits::default()),
+            _ => with_f64
+                .last()
+                .filter(|last| last.info().backend == backend)
+                .cloned(),
+        });
+    }
+    [with_f64, with_f32]
+}

@@ -1,0 +1,89 @@
+//! One quantity over the whole grid.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Layout;
+use crate::Result;
+use crate::device::{Buffer, Command, Device, Element, Precision, Storage};
+
+/// About how many elements pass through the host's memory at a time.
+const BAND_ELEMENTS: usize = 1 << 18;
+
+/// A buffer for each slab.
+pub(crate) struct Field<T> {
+    layout: Arc<Layout>,
+    buffers: Vec<Buffer<T>>,
+}
+
+impl<T: Element> Field<T> {
+    /// Zeros.
+    pub fn new(
+        device: &Device,
+        label: &str,
+        layout: &Arc<Layout>,
+        precision: Precision,
+    ) -> Result<Self> {
+        let buffers = (layout.slabs.iter())
+            .map(|slab| device.buffer(label, slab.stored.len() * layout.pitch, precision));
+        Ok(Self {
+            buffers: buffers.collect::<Result<_>>()?,
+            layout: Arc::clone(layout),
+        })
+    }
+
+    pub fn slab(&self, index: usize) -> &Storage {
+        self.buffers[index].storage()
+    }
+
+    /// Sets every stored row, halos too, from its number. A row is given with its padding, and
+    /// holds `blank` to begin with.
+    pub fn fill(&self, blank: T::Value, mut paint: impl FnMut(u32, &mut [T::Value])) -> Result<()> {
+        let mut values = Vec::new();
+        for (index, slab) in self.layout.slabs.iter().enumerate() {
+            for band in self.bands(slab.stored.clone()) {
+                let elements = self.layout.elements_of(index, &band);
+                values.clear();
+                values.resize(elements.len(), blank);
+                for (row, values) in band.zip(values.chunks_exact_mut(self.layout.pitch)) {
+                    paint(row, values);
+                }
+                self.buffers[index].write(elements.start, &values)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits for the device, and shows `visit` each of `rows` in turn, with its padding.
+    pub fn read(&self, rows: Range<u32>, mut visit: impl FnMut(&[T::Value])) -> Result<()> {
+        for (index, share) in self.layout.owners(rows) {
+            for band in self.bands(share) {
+                let elements = self.layout.elements_of(index, &band);
+                let values = self.buffers[index].read(elements)?.wait()?;
+                values.chunks_exact(self.layout.pitch).for_each(&mut visit);
+            }
+        }
+        Ok(())
+    }
+
+    /// The copies that bring every halo up to date from the slabs that own its rows.
+    pub fn halo_exchange(&self) -> Result<Vec<Command>> {
+        let mut copies = Vec::new();
+        for (index, slab) in self.layout.slabs.iter().enumerate() {
+            let below = slab.stored.start..slab.owned.start;
+            let above = slab.owned.end..slab.stored.end;
+            for (owner, rows) in self.layout.owners(below).chain(self.layout.owners(above)) {
+                let from = self.layout.elements_of(owner, &rows);
+                let to = self.layout.elements_of(index, &rows).start;
+                copies.push(self.buffers[owner].copy_to(from, &self.buffers[index], to)?);
+            }
+        }
+        Ok(copies)
+    }
+
+    fn bands(&self, rows: Range<u32>) -> impl Iterator<Item = Range<u32>> + use<T> {
+        let (height, end) = (BAND_ELEMENTS.div_ceil(self.layout.pitch), rows.end);
+        rows.step_by(height)
+            .map(move |start| start..end.min(start + height as u32))
+    }
+}

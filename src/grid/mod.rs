@@ -1,0 +1,8 @@
+//! A grid on a device is a list of slabs: bands of rows, each with its own buffers and with halo
+//! rows that repeat its neighbours'.
+
+mod field;
+mod layout;
+
+pub(crate) use field::Field;
+pub(crate) use layout::{Extent, Layout, Slab};

@@ -1,0 +1,84 @@
+//! How a deck is to be solved.
+
+use std::fmt;
+
+use super::solver::Tiling;
+use crate::Precision;
+
+/// The choices that a deck does not make.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// f64 by default.
+    pub precision: Precision,
+    /// CloverLeaf's by default.
+    pub walls: Walls,
+    /// Fast by default.
+    pub arithmetic: Arithmetic,
+    /// How many bands of rows to cut the mesh into. It is raised to what the device's largest
+    /// buffer demands, and lowered to the number of rows.
+    pub slabs: Option<u32>,
+    /// Whether to time each launch on the device, which keeps the host from running ahead.
+    pub profile: bool,
+    /// In place of the one chosen for the device and mesh.
+    pub(crate) tiling: Option<Tiling>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            precision: Precision::F64,
+            walls: Walls::Reference,
+            arithmetic: Arithmetic::Fast,
+            slabs: None,
+            profile: false,
+            tiling: None,
+        }
+    }
+}
+
+/// What happens at the edges of the mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Walls {
+    /// CloverLeaf's, which leak a little and let through gas that starts out moving through them.
+    Reference,
+    /// True mirrors, which conserve mass to rounding.
+    Ideal,
+}
+
+/// How formulas are rounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Arithmetic {
+    /// With reciprocals and fused multiply-add, as the device likes.
+    Fast,
+    /// Operation for operation as CloverLeaf does, which gives its bits.
+    Exact,
+}
+
+impl Arithmetic {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Fast => "fast",
+            Self::Exact => "exact",
+        }
+    }
+}
+
+impl fmt::Display for Arithmetic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Display for Walls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Reference => "reference",
+            Self::Ideal => "ideal",
+        })
+    }
+}

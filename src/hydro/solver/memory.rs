@@ -1,0 +1,120 @@
+//! What a run keeps on the device.
+
+use std::sync::Arc;
+
+use super::shared::{Progress, STARTING, Survey};
+use super::tiling::Tiling;
+use crate::Result;
+use crate::device::{Buffer, Device, Element, Precision, Real};
+use crate::grid::{Extent, Field, Layout};
+use crate::hydro::problem::Problem;
+use crate::hydro::{Options, Walls};
+
+/// The rows that one step reads beyond those that it writes: the reaches in `step.rs`, added up.
+const HALO: u32 = 7;
+/// The records kept on the device. A batch of steps must be shorter.
+pub(super) const RECORDS: usize = 64;
+/// Two states of four values, and two swept volumes.
+const REALS_PER_CELL: u64 = 10;
+
+pub(super) type Pair = [Real; 2];
+
+/// All that one step hands to the next, but for the clock.
+pub(super) struct State {
+    /// Density and energy.
+    pub cells: Field<Pair>,
+    /// Velocity.
+    pub nodes: Field<Pair>,
+}
+
+pub(super) struct Memory {
+    pub layout: Arc<Layout>,
+    /// No kernel works in place. The solution is in the first after an even number of steps.
+    pub states: [State; 2],
+    /// The volumes swept by the faces that x and y cross.
+    pub swept: [Field<Real>; 2],
+    /// One a tile.
+    pub surveys: Buffer<Survey>,
+    pub progress: Buffer<Progress>,
+    pub records: Buffer<Progress>,
+    pub bytes: u64,
+}
+
+impl Memory {
+    /// Refuses a mesh that does not fit before it allocates anything.
+    pub fn new(
+        device: &Device,
+        problem: &Problem,
+        options: &Options,
+        tiling: Tiling,
+    ) -> Result<Self> {
+        let precision = options.precision;
+        let extent = Extent {
+            cells: problem.cells,
+            staggered: true,
+            halo: HALO,
+            element_bytes: Pair::size(precision),
+        };
+        let cell_bytes = REALS_PER_CELL * Real::size(precision) as u64;
+        // First without halos, since an absurd mesh has too many slabs to list.
+        device.require_memory(extent.elements() * cell_bytes)?;
+        tiling.require_width(device.info(), problem.cells[0])?;
+        let layout = Arc::new(Layout::new(extent, device.info(), options.slabs)?);
+        let tiles: usize = (layout.slabs.iter())
+            .map(|slab| tiling.workgroups(problem.cells[0], &slab.cells))
+            .map(|[across, up, _]| across as usize * up as usize)
+            .sum();
+        let small = tiles * Survey::size(precision) + (1 + RECORDS) * Progress::size(precision);
+        let bytes = layout.elements() * cell_bytes + small as u64;
+        device.require_memory(bytes)?;
+
+        let swept = |label| Field::new(device, label, &layout, precision);
+        Ok(Self {
+            states: [
+                State::new(device, &layout, precision)?,
+                State::new(device, &layout, precision)?,
+            ],
+            swept: [swept("swept x")?, swept("swept y")?],
+            surveys: device.buffer("surveys", tiles, precision)?,
+            progress: device.buffer("progress", 1, precision)?,
+            records: device.buffer("records", RECORDS, precision)?,
+            layout,
+            bytes,
+        })
+    }
+
+    pub fn set_initial_state(&self, problem: &Problem, walls: Walls) -> Result<()> {
+        let [nx, ny] = problem.cells;
+        let nx = nx as usize;
+        let State { cells, nodes } = &self.states[0];
+        cells.fill([0.0; 2], |row, values| {
+            problem.paint_cells(row, &mut values[..nx]);
+        })?;
+        nodes.fill([0.0; 2], |row, values| {
+            problem.paint_nodes(row, &mut values[..=nx]);
+            // A mirror keeps a wall's nodes at rest only if they start so.
+            if walls == Walls::Ideal {
+                values[0][0] = 0.0;
+                values[nx][0] = 0.0;
+                if row == 0 || row == ny {
+                    values.iter_mut().for_each(|[_, v]| *v = 0.0);
+                }
+            }
+        })?;
+        let start = Progress {
+            next_dt: problem.initial_timestep,
+            status: STARTING,
+            ..Progress::zeroed()
+        };
+        self.progress.write(0, &[start])
+    }
+}
+
+impl State {
+    fn new(device: &Device, layout: &Arc<Layout>, precision: Precision) -> Result<Self> {
+        Ok(Self {
+            cells: Field::new(device, "cells", layout, precision)?,
+            nodes: Field::new(device, "nodes", layout, precision)?,
+        })
+    }
+}

@@ -1,0 +1,267 @@
+//! Advances a deck on a device.
+//!
+//! The clock, the stop condition and the summaries live on the device. The host submits steps in
+//! batches and reads their records later, and steps past the end do nothing.
+
+mod memory;
+mod record;
+mod shared;
+mod step;
+#[cfg(test)]
+mod tests;
+mod tiling;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+pub use record::{Step, Summary};
+pub(crate) use step::Stage;
+pub(crate) use tiling::Tiling;
+
+use super::problem::Problem;
+use super::{Deck, Options};
+use crate::device::{Device, DeviceKind, Element, Read, Real, Recording};
+use crate::{Error, Result};
+use memory::{Memory, RECORDS};
+use shared::{FINISHED, Progress, RUNNING, UNPHYSICAL};
+use step::{PASSES, Planner};
+
+/// While the host reports one batch, the device has the next.
+const BATCHES_IN_FLIGHT: usize = 2;
+
+/// A quantity of the solution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Field {
+    /// On `ny` rows of `nx` cells.
+    Density,
+    /// Internal energy per unit mass, on the cells.
+    Energy,
+    /// On `ny + 1` rows of `nx + 1` nodes.
+    VelocityX,
+    /// On the nodes.
+    VelocityY,
+}
+
+/// A run of a deck.
+///
+/// ```
+/// use marsilea::device::Request;
+/// use marsilea::hydro::{Deck, Field, Options, Solver};
+///
+/// let device = marsilea::Device::open(&Request::default())?;
+/// let deck = Deck::built_in("sod").expect("a built-in deck");
+/// let mut solver = Solver::new(&device, &deck, &Options::default())?;
+/// let last = solver.advance(u64::MAX)?;
+/// assert_eq!(last.number, 200);
+///
+/// let density = solver.read(Field::Density)?;
+/// assert!((density[0] - 1.0).abs() < 1e-12);
+/// # Ok::<(), marsilea::Error>(())
+/// ```
+pub struct Solver {
+    device: Device,
+    problem: Problem,
+    options: Options,
+    memory: Memory,
+    /// One step, after an even and after an odd number of them.
+    single_steps: [Recording; 2],
+    /// `batch_steps` steps, after an even number.
+    batch: Recording,
+    batch_steps: u64,
+    submitted: u64,
+    /// The records as each submitted batch leaves them.
+    in_flight: VecDeque<Read<Progress>>,
+    /// The last record that the host has seen.
+    progress: Progress,
+    profile: Vec<(Stage, f64)>,
+}
+
+impl Solver {
+    /// Compiles the kernels and sets up the deck's initial state.
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`] if the device lacks the precision or arithmetic, and
+    /// [`Error::OutOfMemory`], before anything is allocated, if the mesh does not fit.
+    pub fn new(device: &Device, deck: &Deck, options: &Options) -> Result<Self> {
+        let (info, problem) = (device.info(), &deck.problem);
+        if !info.supports(options.precision) {
+            let message = format!("{} has no {}", info.name, options.precision);
+            return Err(Error::NoDevice(message));
+        }
+        let tiling = (options.tiling).unwrap_or_else(|| Tiling::choose(info, problem.cells));
+        let memory = Memory::new(device, problem, options, tiling)?;
+        let planner = Planner::new(device, problem, options, tiling, &memory)?;
+        memory.set_initial_state(problem, options.walls)?;
+        device.record(&planner.start()?)?.submit()?;
+
+        let steps = [planner.step(0)?, planner.step(1)?];
+        let batch_steps = batch_steps(info.kind, problem.cells, steps[0].len());
+        let batch: Vec<_> = steps.iter().cycle().take(batch_steps).cloned().collect();
+        Ok(Self {
+            single_steps: [device.record(&steps[0])?, device.record(&steps[1])?],
+            batch: device.record(&batch.concat())?,
+            batch_steps: batch_steps as u64,
+            submitted: 0,
+            in_flight: VecDeque::new(),
+            progress: memory.progress.read_all()?.wait()?[0],
+            profile: Vec::new(),
+            device: device.clone(),
+            problem: problem.clone(),
+            options: options.clone(),
+            memory,
+        })
+    }
+
+    /// Takes this many steps, or fewer if the deck ends first, and gives the last.
+    ///
+    /// # Errors
+    /// [`Error::Breakdown`] if the solution stops making sense. It can still be read.
+    pub fn advance(&mut self, steps: u64) -> Result<Step> {
+        let last_step = u64::from(self.progress.step).saturating_add(steps);
+        while !self.next_batch(last_step)?.is_empty() {}
+        Ok(self.latest())
+    }
+
+    /// The next steps, once the device has taken them. None when the run has ended or has reached
+    /// `last_step`. Until then the device is left working on those that follow.
+    pub(crate) fn next_batch(&mut self, last_step: u64) -> Result<Vec<Step>> {
+        let last_step = last_step.min(self.problem.end_step.max(1));
+        let mut steps = Vec::new();
+        if self.progress.status == RUNNING {
+            while self.in_flight.len() < BATCHES_IN_FLIGHT && self.submitted < last_step {
+                self.submit_batch(last_step)?;
+            }
+            if let Some(records) = self.in_flight.pop_front() {
+                steps = self.follow(&records.wait()?);
+            }
+        }
+        if self.progress.status != RUNNING {
+            self.in_flight.clear();
+            self.device.finish()?;
+        }
+        match self.progress.breakdown() {
+            Some(error) if steps.is_empty() => Err(error),
+            _ => Ok(steps),
+        }
+    }
+
+    /// The last step taken.
+    pub fn latest(&self) -> Step {
+        self.progress.to_step(&self.problem)
+    }
+
+    /// Whether the deck's `end_time` or `end_step` has been reached.
+    pub fn is_finished(&self) -> bool {
+        self.progress.status == FINISHED
+    }
+
+    /// A field after the last step, row by row from the lower left.
+    pub fn read(&self, field: Field) -> Result<Vec<f64>> {
+        self.read_rows(field, 0..self.size_of(field)[1])
+    }
+
+    /// Some rows of a field, for meshes too large to read whole.
+    pub fn read_rows(&self, field: Field, rows: Range<u32>) -> Result<Vec<f64>> {
+        let [width, height] = self.size_of(field);
+        if rows.end > height {
+            let message = format!("rows {rows:?} were asked for, and {field:?} has {height}");
+            return Err(Error::Usage(message));
+        }
+        let step = self.memory.progress.read_all()?.wait()?[0].step;
+        let state = &self.memory.states[step as usize % 2];
+        let (pairs, part) = match field {
+            Field::Density => (&state.cells, 0),
+            Field::Energy => (&state.cells, 1),
+            Field::VelocityX => (&state.nodes, 0),
+            Field::VelocityY => (&state.nodes, 1),
+        };
+        let mut values = Vec::with_capacity(width as usize * rows.len());
+        pairs.read(rows, |row| {
+            values.extend(row[..width as usize].iter().map(|pair| pair[part]));
+        })?;
+        Ok(values)
+    }
+
+    pub(crate) fn slabs(&self) -> usize {
+        self.memory.layout.slabs.len()
+    }
+
+    pub(crate) fn device_bytes(&self) -> u64 {
+        self.memory.bytes
+    }
+
+    /// The least traffic to and from the device's memory that the kernels of one step cause.
+    pub(crate) fn bytes_per_step(&self) -> u64 {
+        let [nx, ny] = self.problem.cells.map(u64::from);
+        nx * ny * PASSES * Real::size(self.options.precision) as u64
+    }
+
+    /// The device's seconds in each stage so far, if `Options::profile` is set.
+    pub(crate) fn profile(&self) -> Vec<(Stage, f64)> {
+        self.profile.clone()
+    }
+
+    fn size_of(&self, field: Field) -> [u32; 2] {
+        let on_nodes = matches!(field, Field::VelocityX | Field::VelocityY);
+        self.problem.cells.map(|cells| cells + u32::from(on_nodes))
+    }
+
+    fn submit_batch(&mut self, last_step: u64) -> Result<()> {
+        let (first, length) = (self.submitted, self.batch_steps);
+        // Ending on a multiple of the length lets the batches after this one be whole.
+        let end = (first + 1).next_multiple_of(length).min(last_step);
+        let recordings: Vec<&Recording> = if end - first == length && first % 2 == 0 {
+            vec![&self.batch]
+        } else {
+            let single = |taken: u64| &self.single_steps[taken as usize % 2];
+            (first..end).map(single).collect()
+        };
+        for recording in recordings {
+            if !self.options.profile {
+                recording.submit()?;
+                continue;
+            }
+            for (label, seconds) in recording.time()? {
+                let stage = Stage::of(label);
+                match self.profile.iter_mut().find(|(each, _)| *each == stage) {
+                    Some((_, total)) => *total += seconds,
+                    None => self.profile.push((stage, seconds)),
+                }
+            }
+        }
+        self.submitted = end;
+        self.in_flight.push_back(self.memory.records.read_all()?);
+        Ok(())
+    }
+
+    /// Moves `progress` along the records that follow it, and gives the sound steps among them.
+    fn follow(&mut self, records: &[Progress]) -> Vec<Step> {
+        let mut steps = Vec::new();
+        while self.progress.status == RUNNING {
+            let number = self.progress.step + 1;
+            let record = records[number as usize % RECORDS];
+            if record.step != number {
+                break;
+            }
+            self.progress = record;
+            if record.status != UNPHYSICAL {
+                steps.push(self.latest());
+            }
+        }
+        steps
+    }
+}
+
+/// Enough steps to hide the cost of a submission, yet far under a second on a slow device of this
+/// kind, since desktops reset a GPU that is busy for two.
+fn batch_steps(kind: DeviceKind, [nx, ny]: [u32; 2], commands_per_step: usize) -> usize {
+    const MAX_COMMANDS: usize = 1024;
+    let cell_steps: u64 = match kind {
+        DeviceKind::DiscreteGpu => 1 << 25,
+        _ => 1 << 21,
+    };
+    let by_work = cell_steps / (u64::from(nx) * u64::from(ny));
+    let most = (by_work as usize).min(MAX_COMMANDS / commands_per_step);
+    1 << most.clamp(1, RECORDS / 2).ilog2()
+}

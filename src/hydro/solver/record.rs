@@ -1,0 +1,83 @@
+//! What the device's records mean.
+
+use super::shared::{
+    COLLAPSED, FAULT_ROW_BITS, GAMMA_LESS_ONE, NO_DENSITY, NOT_FINITE, Progress, SHORTEST_STEP,
+    TOO_FAST, UNPHYSICAL,
+};
+use crate::Error;
+use crate::hydro::problem::Problem;
+
+/// A step that was taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// Counted from 1. Step 0 stands for the initial state.
+    pub number: u64,
+    /// Its length.
+    pub dt: f64,
+    /// The time at its end.
+    pub time: f64,
+    /// The state at its end.
+    pub summary: Summary,
+}
+
+/// Totals over the mesh.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The mesh's area.
+    pub volume: f64,
+    /// Of all the gas.
+    pub mass: f64,
+    /// Of all the gas.
+    pub internal_energy: f64,
+    /// Of all the gas.
+    pub kinetic_energy: f64,
+    /// The average by volume.
+    pub pressure: f64,
+}
+
+impl Progress {
+    pub(super) fn to_step(self, problem: &Problem) -> Step {
+        let [dx, dy] = problem.spacing();
+        let cells: f64 = problem.cells.map(f64::from).iter().product();
+        let (sums, volume) = (self.survey, dx * dy);
+        Step {
+            number: self.step.into(),
+            dt: self.last_dt,
+            time: self.time,
+            summary: Summary {
+                volume: volume * cells,
+                mass: volume * sums.mass,
+                internal_energy: volume * sums.internal_energy,
+                kinetic_energy: volume * sums.kinetic_energy,
+                pressure: GAMMA_LESS_ONE * sums.internal_energy / cells,
+            },
+        }
+    }
+
+    /// Why the run cannot go on from here, if it broke down.
+    pub(super) fn breakdown(&self) -> Option<Error> {
+        let fault = self.survey.fault >> FAULT_ROW_BITS;
+        let row = self.survey.fault & ((1 << FAULT_ROW_BITS) - 1);
+        let cause = match (self.status, fault) {
+            (UNPHYSICAL, NOT_FINITE) => "a value is NaN or infinite".to_owned(),
+            (UNPHYSICAL, NO_DENSITY) => "the density is zero or negative".to_owned(),
+            (UNPHYSICAL, _) => "the energy is negative".to_owned(),
+            (COLLAPSED, _) => format!(
+                "small timestep: {} allows {:.2e}, and the least is {SHORTEST_STEP:e}",
+                match fault {
+                    TOO_FAST => "the gas there",
+                    _ => "`initial_timestep`, `timestep_rise` or `max_timestep`",
+                },
+                self.next_dt
+            ),
+            _ => return None,
+        };
+        Some(Error::Breakdown {
+            step: u64::from(self.step) + u64::from(self.status == COLLAPSED),
+            cell: (fault != 0).then_some([self.survey.fault_column + 1, row + 1]),
+            cause,
+        })
+    }
+}
