@@ -7,6 +7,7 @@ mod grid;
 pub mod hydro;
 mod io;
 mod shader;
+pub mod water;
 
 pub use device::{Device, Precision};
 pub use error::{Error, Result};

@@ -1,0 +1,10 @@
+//! Floods and tsunamis: the shallow-water equations on a uniform grid.
+
+mod map;
+pub(crate) mod problem;
+mod scheme;
+mod series;
+
+pub(crate) use map::{Map, Rows};
+pub use scheme::Scheme;
+pub(crate) use series::Series;

@@ -1,0 +1,183 @@
+//! Everything in a scenario that affects the solution.
+//!
+//! Lengths are in metres, times in seconds and rates in metres a second. Places are measured east
+//! and north from the grid's south-west corner.
+
+use std::ops::Range;
+
+use super::{Map, Scheme, Series};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    pub scheme: Scheme,
+    pub cells: [u32; 2],
+    pub cell_size: [f64; 2],
+    pub gravity: f64,
+    /// The scheme's own, if none.
+    pub courant: Option<f64>,
+    pub fixed_dt: Option<f64>,
+    /// The run ends at whichever comes first. With neither it goes on for as long as it is asked to.
+    pub end_time: Option<f64>,
+    pub end_step: Option<u64>,
+
+    /// NaN where there is no data.
+    pub bed: Map,
+    pub nodata: Nodata,
+    /// In this and the maps below, no data counts as zero, or as dry.
+    pub manning: Map,
+    pub infiltration: Map,
+
+    pub water: Water<Map>,
+    /// Painted over `water`, in order.
+    pub regions: Vec<Region>,
+    pub discharge: [Map; 2],
+
+    /// West, east, south and north. An edge is a wall but for its spans, of which the later prevail.
+    pub boundaries: [Vec<Span>; 4],
+    pub rain: Series,
+    /// Multiplies the rain.
+    pub rain_pattern: Map,
+    pub inflows: Vec<Inflow>,
+
+    pub gauges: Vec<Gauge>,
+    pub sections: Vec<Section>,
+    /// Steps land on the multiples of this.
+    pub frame_every: Option<f64>,
+    /// Gauges and sections are sampled at the multiples of this, or else at every step.
+    pub gauge_every: Option<f64>,
+    /// The depth that counts as arrival.
+    pub wet_depth: f64,
+}
+
+/// What a cell with no bed does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Nodata {
+    Wall,
+    /// Water that enters it has left the grid.
+    Outfall,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Water<T> {
+    Depth(T),
+    Level(T),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Region {
+    pub shape: Shape,
+    pub water: Water<f64>,
+}
+
+/// Holds the cells whose centres lie inside it or on its outline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Circle { centre: [f64; 2], radius: f64 },
+    Rectangle { lower: [f64; 2], upper: [f64; 2] },
+}
+
+/// A stretch of one edge.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Span {
+    /// Rows on the west and east edges, and columns on the others.
+    pub cells: Range<u32>,
+    pub boundary: Boundary,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Boundary {
+    Wall,
+    /// Only over the whole of two opposite edges.
+    Periodic,
+    Open,
+    Outfall,
+    Level {
+        level: Series,
+        /// Takes over after the series' last point: a wall, an open edge or an outfall.
+        then: Option<Box<Boundary>>,
+    },
+    /// In m³/s over the span, never negative. A wall while it is zero.
+    Discharge(Series),
+}
+
+/// Water added evenly to the cells within `radius` of `at`, or else to the one that holds `at`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Inflow {
+    pub at: [f64; 2],
+    pub radius: f64,
+    /// In m³/s. A negative one is a pump.
+    pub discharge: Series,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Gauge {
+    pub name: String,
+    pub at: [f64; 2],
+}
+
+/// A line. Flow counts as positive if it crosses from left to right, looking from `from` to `to`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Section {
+    pub name: String,
+    pub from: [f64; 2],
+    pub to: [f64; 2],
+}
+
+impl Problem {
+    /// A dry, flat, frictionless box with no end.
+    pub fn new(cells: [u32; 2], cell_size: [f64; 2]) -> Self {
+        Self {
+            scheme: Scheme::Terrain,
+            cells,
+            cell_size,
+            gravity: 9.81,
+            courant: None,
+            fixed_dt: None,
+            end_time: None,
+            end_step: None,
+            bed: Map::ZERO,
+            nodata: Nodata::Wall,
+            manning: Map::ZERO,
+            infiltration: Map::ZERO,
+            water: Water::Depth(Map::ZERO),
+            regions: Vec::new(),
+            discharge: [Map::ZERO; 2],
+            boundaries: Default::default(),
+            rain: Series::constant(0.0),
+            rain_pattern: Map::Constant(1.0),
+            inflows: Vec::new(),
+            gauges: Vec::new(),
+            sections: Vec::new(),
+            frame_every: None,
+            gauge_every: None,
+            wet_depth: 0.01,
+        }
+    }
+
+    /// The cells along an edge, which is numbered as in `boundaries`.
+    pub fn edge_length(&self, edge: usize) -> u32 {
+        self.cells[usize::from(edge < 2)]
+    }
+
+    /// Gives the whole of an edge one boundary.
+    pub fn set_edge(&mut self, edge: usize, boundary: Boundary) {
+        let cells = 0..self.edge_length(edge);
+        self.boundaries[edge] = vec![Span { cells, boundary }];
+    }
+
+    /// The cell that holds a place. The grid's outline belongs to it.
+    pub fn cell_at(&self, place: [f64; 2]) -> Option<[u32; 2]> {
+        let index = |axis: usize| {
+            let (cells, at) = (self.cells[axis], place[axis] / self.cell_size[axis]);
+            let inside = (-1e-9..=f64::from(cells) + 1e-9).contains(&at);
+            inside.then(|| (at as u32).min(cells - 1))
+        };
+        Some([index(0)?, index(1)?])
+    }
+
+    /// A map from a function of the place of each cell's centre.
+    pub fn map(&self, value: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Map {
+        let [dx, dy] = self.cell_size;
+        Map::from_cells(move |i, j| value((f64::from(i) + 0.5) * dx, (f64::from(j) + 0.5) * dy))
+    }
+}

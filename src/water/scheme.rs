@@ -1,0 +1,84 @@
+//! The numerical schemes.
+
+use std::fmt;
+
+/// How the equations are solved. All but `Terrain` need a flat bed that is wet everywhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Scheme {
+    /// MUSCL-Hancock over any bed, with wetting and drying, friction and sources.
+    #[default]
+    Terrain,
+    /// Lax-Friedrichs.
+    Lxf,
+    /// Toro's first-order centred scheme.
+    Force,
+    /// First-order Harten-Lax-van Leer.
+    Hll,
+    /// MUSCL-Hancock with the HLL flux.
+    Hll2,
+    /// Kurganov and Petrova's central-upwind scheme.
+    Kp07,
+    /// MUSCL-Hancock with the central-upwind flux.
+    Kp07Split,
+    /// Toro's weighted average flux.
+    Waf,
+}
+
+impl Scheme {
+    /// Every scheme.
+    pub const ALL: &[Self] = &[
+        Self::Terrain,
+        Self::Lxf,
+        Self::Force,
+        Self::Hll,
+        Self::Hll2,
+        Self::Kp07,
+        Self::Kp07Split,
+        Self::Waf,
+    ];
+
+    /// Its name in a scenario file.
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    /// The largest Courant number at which it is stable.
+    pub fn largest_courant(self) -> f64 {
+        self.row().largest_courant
+    }
+
+    /// The Courant number of a scenario that gives none.
+    pub fn default_courant(self) -> f64 {
+        0.9 * self.largest_courant()
+    }
+
+    fn row(self) -> Row {
+        let (name, largest_courant) = match self {
+            Self::Terrain => ("terrain", 1.0),
+            Self::Lxf => ("lxf", 0.5),
+            Self::Force => ("force", 1.0),
+            Self::Hll => ("hll", 1.0),
+            Self::Hll2 => ("hll2", 2.0),
+            Self::Kp07 => ("kp07", 0.5),
+            Self::Kp07Split => ("kp07_split", 2.0),
+            Self::Waf => ("waf", 2.0),
+        };
+        Row {
+            name,
+            largest_courant,
+        }
+    }
+}
+
+struct Row {
+    name: &'static str,
+    largest_courant: f64,
+}
+
+impl fmt::Display for Scheme {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
