@@ -1,6 +1,10 @@
 //! Shocks and floods on any GPU, from one WGSL source.
 
+mod bench;
 mod check;
+// Public only so that the program can reach it.
+#[doc(hidden)]
+pub mod cli;
 pub mod device;
 mod error;
 mod grid;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `marsilea` program.
+
+fn main() -> std::process::ExitCode {
+    marsilea::cli::main()
+}

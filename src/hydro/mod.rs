@@ -1,8 +1,11 @@
 //! CloverLeaf's problem: the Euler equations for one ideal gas on a staggered mesh.
 
-mod deck;
+pub(crate) mod deck;
+mod log;
 mod options;
+pub(crate) mod picture;
 mod problem;
+pub(crate) mod run;
 mod solver;
 pub(crate) mod test_problem;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Text files as people save them.
+//! Text as people save, type and read it.
 
 use std::fs::File;
 use std::io::Read;
@@ -65,6 +65,15 @@ pub(crate) fn nearest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
+/// A number for people, to so many significant digits, with no exponent if it is moderate.
+pub(crate) fn rounded(value: f64, digits: usize) -> String {
+    match value.abs().log10().floor() {
+        _ if value == 0.0 => "0".to_owned(),
+        power @ -4.0..=8.0 => format!("{value:.0$}", (digits as f64 - 1.0 - power) as usize),
+        _ => format!("{value:.0$e}", digits - 1),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -100,5 +109,11 @@ mod tests {
         assert_eq!(nearest("XCells", words), Some("x_cells"));
         assert_eq!(nearest("end_tiem", words), Some("end_time"));
         assert_eq!(nearest("opencl_vendor", words), None);
+    }
+
+    #[test]
+    fn numbers_keep_their_significant_digits() {
+        let written = [0.0, 0.0012345, -12.345, 12345.6, 1.2345e-7].map(|x| rounded(x, 3));
+        assert_eq!(written, ["0", "0.00123", "-12.3", "12346", "1.23e-7"]);
     }
 }

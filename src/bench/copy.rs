@@ -1,0 +1,98 @@
+//! The rate at which a device copies its own memory.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use super::{Timing, median};
+use crate::device::{Buffer, Command, DeviceKind, Element};
+use crate::shader::BUILT_IN;
+use crate::{Device, Precision, Result};
+
+type Quad = [u32; 4];
+
+/// The elements in a row of the launch, and in one transfer to or from the host.
+const ROW: usize = 1 << 18;
+/// Each timing is of as many copies as take about this long, so that waiting for them is no part.
+const SECONDS_A_TIMING: f64 = 0.1;
+
+/// The faster of a kernel and the device's own buffer copy.
+pub(super) fn measure(device: &Device, count: u32) -> Result<Timing> {
+    let rows = (buffer_bytes(device) as usize / (ROW * size_of::<Quad>())).max(1);
+    let buffer = |label| device.buffer::<Quad>(label, rows * ROW, Precision::F32);
+    let original = buffer("copy: original")?;
+    for row in 0..rows {
+        original.write(row * ROW, &pattern(row).1)?;
+    }
+
+    let kernel = device.compile(BUILT_IN.compose("common/copy", &[])?)?;
+    let by_kernel = time(device, buffer("copy: by kernel")?, count, |duplicate| {
+        let workgroups = [ROW as u32 / kernel.workgroup_size()[0], rows as u32, 1];
+        let width = u32::to_bytes(&[ROW as u32], Precision::F32);
+        kernel.launch(
+            width,
+            &[original.storage(), duplicate.storage()],
+            workgroups,
+        )
+    })?;
+    let by_device = time(device, buffer("copy: by device")?, count, |duplicate| {
+        original.copy_to(0..original.len(), duplicate, 0)
+    })?;
+    Ok(Timing {
+        seconds: by_kernel.seconds.min(by_device.seconds),
+        verified: by_kernel.verified && by_device.verified,
+        ..by_kernel
+    })
+}
+
+/// Far more than any cache holds, where the device has the room.
+fn buffer_bytes(device: &Device) -> u64 {
+    let info = device.info();
+    let wanted = match info.kind {
+        DeviceKind::DiscreteGpu | DeviceKind::Cpu => 1 << 30,
+        DeviceKind::IntegratedGpu | DeviceKind::Software => 1 << 28,
+    };
+    let room = device.free_memory().map_or(1 << 28, |free| free / 8);
+    room.min(wanted).min(info.limits.binding_bytes)
+}
+
+/// A row's elements and their values, of which none is zero and no two are alike.
+fn pattern(row: usize) -> (Range<usize>, Vec<Quad>) {
+    let elements = row * ROW..(row + 1) * ROW;
+    // An odd multiplier scatters the bits, so that a device cannot compress them.
+    let word = |index: usize| (index as u32).wrapping_mul(0x9e37_79b1);
+    let quad = |index: usize| [1, 2, 3, 4].map(|part| word(4 * index + part));
+    (elements.clone(), elements.map(quad).collect())
+}
+
+fn time(
+    device: &Device,
+    duplicate: Buffer<Quad>,
+    count: u32,
+    copy: impl FnOnce(&Buffer<Quad>) -> Result<Command>,
+) -> Result<Timing> {
+    let command = copy(&duplicate)?;
+    let time_each = |copies: usize, count| {
+        let recording = device.record(&vec![command.clone(); copies])?;
+        let once = || {
+            let start = Instant::now();
+            recording.submit()?;
+            device.finish()?;
+            Ok(start.elapsed().as_secs_f64() / copies as f64)
+        };
+        // This waits for earlier work, touches every page and raises the clocks.
+        once()?;
+        median(count, once)
+    };
+    let copies = (SECONDS_A_TIMING / time_each(1, 1)?).clamp(1.0, 200.0);
+    let seconds = time_each(copies as usize, count)?;
+
+    let mut verified = true;
+    for (elements, values) in (0..duplicate.len() / ROW).map(pattern) {
+        verified &= duplicate.read(elements)?.wait()? == values;
+    }
+    Ok(Timing {
+        seconds,
+        bytes: 2.0 * (duplicate.len() * size_of::<Quad>()) as f64,
+        verified,
+    })
+}

@@ -1,0 +1,109 @@
+//! Benchmarks. Each checks what it computed, and is set beside the device's measured copy rate.
+
+mod copy;
+pub(crate) mod hydro;
+
+use serde::Serialize;
+
+use crate::device::Backend;
+use crate::{Device, Precision, Result};
+
+/// One measurement.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Row {
+    pub name: String,
+    pub backend: Backend,
+    pub device: String,
+    pub precision: Precision,
+    /// Cells along a side; for `copy`, the bytes copied.
+    pub size: u64,
+    /// A median.
+    pub seconds: f64,
+    pub rate: f64,
+    pub unit: &'static str,
+    /// The bytes read and written each second, over the same for a copy.
+    pub fraction_of_copy: f64,
+    pub verified: bool,
+}
+
+/// What a suite has to tell as it goes.
+pub(crate) enum Event {
+    Measured(Row),
+    LeftOut { name: String, reason: String },
+}
+
+/// What all the benchmarks of one session share.
+pub(crate) struct Bench {
+    device: Device,
+    precision: Precision,
+    /// How many timings a median is taken from.
+    count: u32,
+    copy: Timing,
+}
+
+/// Some work, and how long it took.
+struct Timing {
+    seconds: f64,
+    /// Read and written.
+    bytes: f64,
+    verified: bool,
+}
+
+impl Bench {
+    /// Measures the copy rate.
+    pub fn new(device: Device, precision: Precision, count: u32) -> Result<Self> {
+        Ok(Self {
+            copy: copy::measure(&device, count)?,
+            device,
+            precision,
+            count,
+        })
+    }
+
+    pub fn copy_row(&self) -> Row {
+        let bytes = self.copy.bytes;
+        self.row("copy", bytes as u64 / 2, &self.copy, (bytes / 1e9, "GB/s"))
+    }
+
+    /// `work` is the amount done in the time, and the unit of its rate.
+    fn row(&self, name: &str, size: u64, timing: &Timing, work: (f64, &'static str)) -> Row {
+        let info = self.device.info();
+        Row {
+            name: name.to_owned(),
+            backend: info.backend,
+            device: info.name.clone(),
+            precision: self.precision,
+            size,
+            seconds: timing.seconds,
+            rate: work.0 / timing.seconds,
+            unit: work.1,
+            fraction_of_copy: timing.bytes_per_second() / self.copy.bytes_per_second(),
+            verified: timing.verified,
+        }
+    }
+}
+
+impl Timing {
+    fn bytes_per_second(&self) -> f64 {
+        self.bytes / self.seconds
+    }
+}
+
+/// The median of `count` timings, which is at least one.
+fn median(count: u32, mut time: impl FnMut() -> Result<f64>) -> Result<f64> {
+    let mut seconds: Vec<f64> = (0..count.max(1)).map(|_| time()).collect::<Result<_>>()?;
+    seconds.sort_by(f64::total_cmp);
+    Ok(seconds[(seconds.len() - 1) / 2].midpoint(seconds[seconds.len() / 2]))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_median_is_the_middle_timing_or_between_the_two() {
+        for (count, expected) in [(1, 9.0), (3, 2.0), (4, 3.0)] {
+            let mut timings = [9.0, 1.0, 2.0, 4.0].into_iter();
+            let median = super::median(count, || Ok(timings.next().unwrap()));
+            assert_eq!(median.unwrap(), expected);
+        }
+    }
+}

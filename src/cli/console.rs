@@ -1,0 +1,30 @@
+//! Printing that never panics: results on standard output, all else on standard error.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::io::atomic::cannot_write;
+
+/// Prints a result as a line. A reader that has gone is no error, so the exit status stays true.
+pub(super) fn print(text: impl AsRef<str>) -> Result<()> {
+    match writeln!(io::stdout(), "{}", text.as_ref()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(unwritable(error)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(value).map_err(|error| unwritable(error.into()))?)
+}
+
+/// Says something on standard error, if anyone is listening.
+pub(super) fn tell(text: impl AsRef<str>) {
+    _ = writeln!(io::stderr(), "{}", text.as_ref());
+}
+
+fn unwritable(source: io::Error) -> crate::Error {
+    cannot_write(Path::new("standard output"), source)
+}

@@ -1,0 +1,71 @@
+//! The options that choose a device, which every command that computes takes.
+
+use clap::{Args, ValueEnum};
+
+use super::console;
+use crate::device::{Backend, DeviceKind, Request};
+use crate::{Device, Precision, Result};
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub(super) struct DeviceOptions {
+    /// The route to the device
+    #[arg(
+        long,
+        env = "MARSILEA_BACKEND",
+        default_value = "auto",
+        ignore_case = true
+    )]
+    backend: BackendChoice,
+
+    /// An index that `marsilea devices` lists, or part of a name [default: the fastest]
+    #[arg(long, env = "MARSILEA_DEVICE", value_name = "INDEX|NAME")]
+    device: Option<String>,
+
+    /// The floating-point type to compute in [default: f64 for hydro]
+    #[arg(long, ignore_case = true)]
+    precision: Option<Precision>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendChoice {
+    /// Whichever has the fastest device with the precision
+    // A variable that is set to nothing counts as not set.
+    #[value(alias = "")]
+    Auto,
+    /// Any GPU, through Vulkan, Metal or DirectX 12
+    Wgpu,
+    /// An NVIDIA GPU, through its CUDA driver
+    Cuda,
+    /// The host's processor
+    Cpu,
+}
+
+impl DeviceOptions {
+    /// `precision` is the command's own default.
+    pub fn request(&self, precision: Precision) -> Request {
+        Request {
+            backend: match self.backend {
+                BackendChoice::Auto => None,
+                BackendChoice::Wgpu => Some(Backend::Wgpu),
+                BackendChoice::Cuda => Some(Backend::Cuda),
+                BackendChoice::Cpu => Some(Backend::Cpu),
+            },
+            device: self.device.clone().filter(|name| !name.is_empty()),
+            precision: self.precision.unwrap_or(precision),
+            ..Request::default()
+        }
+    }
+}
+
+/// Opens a device, and says which it is.
+pub(super) fn open(request: &Request) -> Result<Device> {
+    let device = Device::open(request)?;
+    let info = device.info();
+    let (name, kind, backend) = (&info.name, info.kind, info.backend);
+    console::tell(format!("Device: {name} ({kind}, {backend} back end)"));
+    if kind == DeviceKind::Software {
+        console::tell("note: a software driver is slow; `marsilea devices` shows what was found");
+    }
+    Ok(device)
+}

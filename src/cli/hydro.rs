@@ -1,0 +1,317 @@
+//! `marsilea hydro`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::{Args, ValueEnum, value_parser};
+use serde_json::json;
+
+use super::device_options::{self, DeviceOptions};
+use super::progress::{self, Goal, Position};
+use super::{Status, console, examples};
+use crate::hydro::run::{Outcome, Run};
+use crate::hydro::test_problem::{CHAOTIC, PASS_MARK, Verdict};
+use crate::hydro::{Arithmetic, Deck, Options, Walls, picture};
+use crate::io::atomic::{Output, cannot_write};
+use crate::io::text::rounded;
+use crate::{Device, Error, Precision, Result};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A file, or a name from `marsilea examples` [default: ./clover.in if it exists, or bm_short]
+    deck: Option<PathBuf>,
+
+    /// Where to write the log
+    #[arg(long, value_name = "FILE", default_value = "clover.out")]
+    out: PathBuf,
+
+    /// Draw the final density
+    #[arg(long, value_name = "FILE.png")]
+    image: Option<PathBuf>,
+
+    /// Print the result as one JSON value
+    #[arg(long)]
+    json: bool,
+
+    /// Stop after this many steps, with no verdict
+    #[arg(long, value_name = "STEPS")]
+    stop_after: Option<u64>,
+
+    /// How the walls reflect
+    #[arg(long, default_value = "reference", ignore_case = true)]
+    walls: Walls,
+
+    /// How closely to follow CloverLeaf's rounding
+    #[arg(
+        long,
+        env = "MARSILEA_ARITHMETIC",
+        default_value = "auto",
+        ignore_case = true
+    )]
+    arithmetic: ArithmeticChoice,
+
+    /// Time each kernel, and end the log with the table
+    #[arg(long)]
+    profile: bool,
+
+    /// Cut the mesh into this many bands of rows [default: as few as fit the device's buffers]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    slabs: Option<u32>,
+
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum ArithmeticChoice {
+    /// Fast, but exact for test problem 3 if the device has it
+    #[value(alias = "")]
+    Auto,
+    /// The algebra rearranged for speed
+    Fast,
+    /// CloverLeaf's order of evaluation, with no fused multiply-add
+    Exact,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status> {
+    let began = Instant::now();
+    let (deck, deck_path) = load(arguments.deck.as_deref())?;
+    for warning in deck.warnings() {
+        console::tell(format!("warning: {warning}"));
+    }
+    let (mut log, image) = arguments.outputs(deck_path)?;
+    let (device, options) = arguments.open_device(&deck)?;
+    let [nx, ny] = deck.cells();
+    console::tell(format!(
+        "Deck:   {}, {nx} x {ny} cells, {}, {} arithmetic, {} walls",
+        deck.name, options.precision, options.arithmetic, options.walls
+    ));
+
+    let mut run = Run::start(&device, &deck, &options, &mut log, &arguments.out)?;
+    let setup_seconds = began.elapsed().as_secs_f64();
+    let last_step = arguments.stop_after.unwrap_or(u64::MAX);
+    let goal = Goal {
+        step: deck.problem.end_step.min(last_step),
+        time: deck.problem.end_time,
+    };
+    let driven = progress::drive(&goal, || {
+        Ok(run.advance(last_step)?.map(|step| Position {
+            step: step.number,
+            time: step.time,
+            dt: step.dt,
+        }))
+    });
+    let outcome = match driven.and_then(|()| run.finish(&device)) {
+        // A log with a piece missing must not replace an earlier one.
+        Err(error @ Error::Io { .. }) => return Err(error),
+        outcome => outcome,
+    };
+    let committed = log.commit();
+    let outcome = outcome?;
+    committed?;
+    if let Some(mut image) = image {
+        let written = picture::density(&outcome.solver, &deck)?.write_png(&mut image);
+        written.map_err(|source| cannot_write(image.path(), source))?;
+        image.commit()?;
+    }
+
+    if arguments.json {
+        console::print_json(&report(&outcome, &deck, &device, &options, setup_seconds))?;
+    } else {
+        console::print(arguments.summary(&outcome, &deck))?;
+    }
+    if let Some(note) = outcome.test.and_then(|test| why_not_passed(test, &options)) {
+        console::tell(format!("note: {note}"));
+    }
+    Ok(Status::passed_if(
+        outcome.test.is_none_or(|test| test.passed),
+    ))
+}
+
+/// The deck, and its file if it has one. A file wins over a built-in deck of the same name.
+fn load(named: Option<&Path>) -> Result<(Deck, Option<&Path>)> {
+    let usual = Path::new("clover.in");
+    let path = match named {
+        Some(path) => path,
+        None if usual.symlink_metadata().is_ok() => usual,
+        None => Path::new("bm_short"),
+    };
+    let name = path.to_string_lossy();
+    match Deck::built_in(&name) {
+        Some(deck) if !path.is_file() => Ok((deck, None)),
+        _ if path.try_exists().is_ok_and(|exists| !exists) => {
+            let advice = examples::advice(&name);
+            let cause = format!("there is no such file, and no such deck is built in; {advice}");
+            Err(Error::input(name, None, cause))
+        }
+        _ => Ok((Deck::read(path)?, Some(path))),
+    }
+}
+
+impl Arguments {
+    /// The log and the image, each known to be writable and to harm nothing.
+    fn outputs(&self, deck: Option<&Path>) -> Result<(Output, Option<Output>)> {
+        let create = |option: &str, path: &Path, other: Option<&Path>| {
+            let output = Output::create(path)?;
+            let harm = if deck.is_some_and(|deck| output.replaces(deck)) {
+                "would overwrite the deck"
+            } else if other.is_some_and(|other| output.replaces(other)) {
+                "would overwrite the log"
+            } else if self.json && output.is_standard_output() {
+                "is standard output, which `--json` keeps for itself"
+            } else {
+                return Ok(output);
+            };
+            Err(Error::Usage(format!(
+                "`{option} {}` {harm}",
+                path.display()
+            )))
+        };
+        let log = create("--out", &self.out, None)?;
+        let Some(path) = &self.image else {
+            return Ok((log, None));
+        };
+        let image = create("--image", path, Some(&self.out))?;
+        if path
+            .extension()
+            .is_some_and(|end| !end.eq_ignore_ascii_case("png"))
+        {
+            let path = path.display();
+            return Err(Error::Usage(format!(
+                "`--image {path}`: only PNG is written"
+            )));
+        }
+        Ok((log, Some(image)))
+    }
+
+    fn open_device(&self, deck: &Deck) -> Result<(Device, Options)> {
+        let mut request = self.device.request(Precision::F64);
+        request.exact_arithmetic = self.arithmetic == ArithmeticChoice::Exact;
+        let device = device_options::open(&request)?;
+        let info = device.info();
+        let needs_exact =
+            self.arithmetic == ArithmeticChoice::Auto && deck.reporting.test_problem == CHAOTIC;
+        if deck.reporting.profiler && !info.timestamps && !self.profile {
+            console::tell("warning: `profiler_on` is ignored: this device cannot time its kernels");
+        }
+        let options = Options {
+            precision: request.precision,
+            walls: self.walls,
+            arithmetic: if request.exact_arithmetic || (needs_exact && info.exact_arithmetic) {
+                Arithmetic::Exact
+            } else {
+                Arithmetic::Fast
+            },
+            slabs: self.slabs,
+            profile: self.profile || (deck.reporting.profiler && info.timestamps),
+            ..Options::default()
+        };
+        Ok((device, options))
+    }
+
+    fn summary(&self, outcome: &Outcome, deck: &Deck) -> String {
+        let last = outcome.solver.latest();
+        let (sums, number) = (last.summary, last.number);
+        let cell_steps = deck.cells().map(f64::from).iter().product::<f64>() * number as f64;
+        let ending = if outcome.solver.is_finished() {
+            "Finished"
+        } else {
+            "Stopped"
+        };
+        let mut text = format!(
+            "{ending} at step {number}, time {}, in {} s ({} million cell-steps/s)\n\
+             Mass {}, internal energy {}, kinetic energy {}\n\
+             Wrote {}",
+            rounded(last.time, 6),
+            rounded(outcome.seconds, 3),
+            rounded(cell_steps / outcome.seconds / 1e6, 3),
+            rounded(sums.mass, 7),
+            rounded(sums.internal_energy, 7),
+            rounded(sums.kinetic_energy, 7),
+            self.out.display()
+        );
+        if let Some(image) = &self.image {
+            text += &format!(" and {}", image.display());
+        }
+        if let Some(test) = outcome.test {
+            text += &format!("\nTest problem {}: {}", test.problem, test.word());
+            if let Some(error) = test.error {
+                text += &format!(" (relative error {error:.1e}; the mark is {PASS_MARK:e})");
+            }
+        }
+        text
+    }
+}
+
+fn report(
+    outcome: &Outcome,
+    deck: &Deck,
+    device: &Device,
+    options: &Options,
+    setup_seconds: f64,
+) -> serde_json::Value {
+    let last = outcome.solver.latest();
+    json!({
+        "backend": device.info().backend,
+        "device": device.info().name,
+        "precision": options.precision,
+        "arithmetic": options.arithmetic,
+        "walls": options.walls,
+        "cells": deck.cells(),
+        "slabs": outcome.solver.slabs(),
+        "device_bytes": outcome.solver.device_bytes(),
+        "finished": outcome.solver.is_finished(),
+        "steps": last.number,
+        "time": last.time,
+        "last_dt": last.dt,
+        "seconds": outcome.seconds,
+        "setup_seconds": setup_seconds,
+        "volume": last.summary.volume,
+        "mass": last.summary.mass,
+        "internal_energy": last.summary.internal_energy,
+        "kinetic_energy": last.summary.kinetic_energy,
+        "pressure": last.summary.pressure,
+        "test": outcome.test,
+    })
+}
+
+/// What the options have to do with a test that was not passed, if anything.
+fn why_not_passed(test: Verdict, options: &Options) -> Option<&'static str> {
+    // Beyond the bound that rounding keeps to, the cause lies elsewhere.
+    let error = test.error.filter(|error| !test.passed && *error < 2e-3);
+    error.and(if options.walls == Walls::Ideal {
+        Some("the expected answers are for CloverLeaf's own walls; run without `--walls ideal`")
+    } else if options.precision == Precision::F32 {
+        Some("the expected answers are for f64; run without `--precision f32`")
+    } else if test.problem == CHAOTIC && options.arithmetic == Arithmetic::Fast {
+        Some(
+            "test problem 3 is chaotic: any change of rounding moves its kinetic energy by a few \
+             parts in 10,000, so this error is no fault. To pass it, run with `--arithmetic exact`, \
+             which takes a device that has it (see `marsilea devices`).",
+        )
+    } else {
+        None
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_is_blamed_only_for_what_it_can_explain() {
+        let note = |problem, energy, arithmetic| {
+            let options = Options {
+                arithmetic,
+                ..Options::default()
+            };
+            why_not_passed(Verdict::new(problem, energy).unwrap(), &options)
+        };
+        let chaos = note(3, 2.5905, Arithmetic::Fast).unwrap();
+        assert!(chaos.contains("chaotic") && chaos.contains("--arithmetic exact"));
+        assert_eq!(note(3, 2.5905, Arithmetic::Exact), None);
+        assert_eq!(note(3, 2.58984, Arithmetic::Fast), None);
+        assert_eq!(note(3, 2.7, Arithmetic::Fast), None);
+        assert_eq!(note(2, 1.1935, Arithmetic::Fast), None);
+    }
+}

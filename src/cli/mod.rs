@@ -1,0 +1,101 @@
+//! The `marsilea` program: one file for each subcommand, and what they share.
+
+mod bench;
+mod console;
+mod device_options;
+mod devices;
+mod examples;
+mod hydro;
+mod progress;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Error;
+
+/// Shocks and floods on any GPU.
+#[derive(Parser)]
+#[command(name = "marsilea", version, propagate_version = true, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Try:
+  marsilea hydro circle_walls --image blast.png
+  marsilea examples sod > clover.in && marsilea hydro
+
+Exit status:
+  0  done
+  1  a check failed, or the run broke down
+  2  bad input or usage
+  3  no suitable device, or too little memory";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a CloverLeaf deck, and write its log
+    Hydro(hydro::Arguments),
+    /// Time the benchmarks, beside the device's copy rate
+    Bench(bench::Arguments),
+    /// List the devices, what each can do, and why a back end is missing
+    Devices(devices::Arguments),
+    /// List the built-in decks, or print one to edit
+    Examples(examples::Arguments),
+}
+
+/// How a command that ran to its end went.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done,
+    CheckFailed,
+}
+
+impl Status {
+    fn passed_if(passed: bool) -> Self {
+        if passed {
+            Self::Done
+        } else {
+            Self::CheckFailed
+        }
+    }
+}
+
+/// Runs the command line, and gives its exit status.
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Hydro(arguments) => hydro::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+        Command::Devices(arguments) => devices::run(&arguments),
+        Command::Examples(arguments) => examples::run(&arguments),
+    };
+    ExitCode::from(match outcome {
+        Ok(Status::Done) => 0,
+        Ok(Status::CheckFailed) => 1,
+        // An output's reader has gone. This is how a shell reports a program ended by SIGPIPE.
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 141,
+        Err(error) => {
+            console::tell(format!("error: {error}"));
+            match error {
+                Error::Breakdown { .. } => 1,
+                Error::Input { .. } | Error::Usage(_) | Error::Io { .. } => 2,
+                Error::NoDevice(_)
+                | Error::OutOfMemory { .. }
+                | Error::Kernel(_)
+                | Error::Device(_) => 3,
+            }
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_options_are_consistent() {
+        super::Arguments::command().debug_assert();
+    }
+}

@@ -1,0 +1,41 @@
+//! `marsilea bench`.
+
+use crate::user::{Folder, assert_near};
+
+#[test]
+fn rows_are_verified_and_agree_with_themselves() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    let rows = folder
+        .run("bench hydro --size 40 --count 1 --json")
+        .done()
+        .json();
+    let [copy, hydro] = rows.as_array().unwrap().as_slice() else {
+        panic!("{rows}");
+    };
+    let copied = 2.0 * copy["size"].as_f64().unwrap();
+    for (row, name, unit, work) in [
+        (copy, "copy", "GB/s", copied),
+        (hydro, "hydro/square", "Gcell-steps/s", 40.0 * 40.0 * 87.0),
+    ] {
+        let keys: Vec<&str> = row.as_object().unwrap().keys().map(|key| &**key).collect();
+        let expected =
+            "name backend device precision size seconds rate unit fraction_of_copy verified";
+        assert_eq!(keys.join(" "), expected);
+        assert_eq!([&row["name"], &row["unit"]], [name, unit]);
+        assert_eq!(row["verified"], true);
+        assert_near(
+            &row["rate"],
+            work / 1e9 / row["seconds"].as_f64().unwrap(),
+            1e-12,
+        );
+    }
+    assert_eq!(copy["fraction_of_copy"], 1.0);
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn only_a_benchmark_deck_can_be_named() {
+    Folder::new().run("bench --deck sod").ended(2, "bm16_short");
+}

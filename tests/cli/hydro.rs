@@ -1,0 +1,212 @@
+//! `marsilea hydro`: its results, options and exit statuses.
+
+use serde_json::json;
+
+use crate::user::{Folder, Ran, assert_near};
+
+#[test]
+fn a_newcomer_sees_the_device_and_the_verdict() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    let ran = folder.run("hydro default").ended(0, "Device: ");
+    assert!(ran.out.starts_with("Finished at step 75"), "{ran:#?}");
+    assert!(ran.out.contains("Test problem 1: PASSED"), "{ran:#?}");
+    assert_eq!(folder.names(), ["clover.out"]);
+}
+
+#[test]
+fn json_holds_the_references_results() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    let result = folder.run("hydro default --json --slabs 2").done().json();
+    for (key, expected) in [
+        ("precision", json!("f64")),
+        ("arithmetic", json!("fast")),
+        ("walls", json!("reference")),
+        ("cells", json!([10, 2])),
+        ("slabs", json!(2)),
+        ("steps", json!(75)),
+        ("finished", json!(true)),
+    ] {
+        assert_eq!(result[key], expected, "{key}");
+    }
+    for (key, expected) in [
+        ("time", 3.0),
+        ("last_dt", 0.04),
+        ("volume", 20.0),
+        ("mass", 12.0),
+        ("internal_energy", 25.06197111910739),
+        ("kinetic_energy", 1.8228036731025794),
+        ("pressure", 0.5012394223821477),
+    ] {
+        assert_near(&result[key], expected, 1e-11);
+    }
+    for key in ["seconds", "setup_seconds", "device_bytes"] {
+        assert!(result[key].as_f64().unwrap() > 0.0, "{key}");
+    }
+    assert!(result["backend"].is_string() && result["device"].is_string());
+    let test = &result["test"];
+    assert_eq!(
+        [&test["problem"], &test["passed"]],
+        [&json!(1), &json!(true)]
+    );
+    assert!(test["error"].as_f64().unwrap() < 1e-11);
+}
+
+#[test]
+fn precision_and_walls_reach_the_solver() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    let mass = |options: &str| {
+        let ran = folder.run(&format!("hydro tiny_walls --json {options}"));
+        (ran.done().json()["mass"].as_f64().unwrap() / 17.4 - 1.0).abs()
+    };
+    assert!(mass("") > 1e-6);
+    assert!(mass("--walls ideal") < 1e-13);
+    assert!((1e-13..1e-5).contains(&mass("--walls ideal --precision f32")));
+}
+
+#[test]
+fn clover_in_is_the_default_and_a_file_wins_over_a_built_in_name() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    let cells = |arguments| folder.run(arguments).done().json()["cells"].clone();
+    assert_eq!(cells("hydro --json --stop-after 0"), json!([960, 960]));
+    folder.write_deck("clover.in", "tiny_corner", "");
+    folder.write_deck("sod", "tiny_corner", "x_cells=4");
+    assert_eq!(cells("hydro --json"), json!([6, 5]));
+    assert_eq!(cells("hydro sod --json"), json!([4, 5]));
+}
+
+#[test]
+fn stopping_early_gives_no_verdict() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    let result = folder
+        .run("hydro default --json --stop-after 7")
+        .done()
+        .json();
+    assert_eq!(result["steps"], 7);
+    assert_eq!(result["finished"], false);
+    assert!(result["test"].is_null());
+    let log = folder.read("clover.out");
+    assert!(log.contains(" Calculation stopped early\n") && !log.contains("PASSED"));
+}
+
+#[test]
+fn a_test_that_is_not_passed_is_status_1() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    for (problem, message) in [(2, ""), (9, "no known answer")] {
+        folder.write_deck("clover.in", "default", &format!("test_problem {problem}"));
+        let result = folder.run("hydro --json").ended(1, message).json();
+        assert_eq!(result["test"]["passed"], false);
+        assert!(folder.read("clover.out").contains("considered NOT PASSED"));
+    }
+}
+
+#[test]
+fn a_breakdown_is_status_1_and_is_logged() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    folder.write_deck("clover.in", "default", "timestep_rise=0.1");
+    let ran = folder
+        .run("hydro --json --image a.png")
+        .ended(1, "broke down at step 6");
+    assert_eq!(ran.out, "");
+    let log = folder.read("clover.out");
+    assert!(log.contains(" Step       5 ") && log.contains("\n Error from hydro:\n"));
+    assert!(log.ends_with(" CLOVER is terminating.\n\n") && !log.contains("PASSED"));
+    assert_eq!(folder.names(), ["clover.in", "clover.out"]);
+}
+
+#[test]
+fn bad_input_is_status_2() {
+    let folder = Folder::new();
+    folder.write("bad.in", "*clover\nstate 1 density=1\nx_cells=ten\n");
+    folder.write("binary.in", [0x89, b'P', 0, 0, 0xff]);
+    for (arguments, message) in [
+        ("hydro bad.in", "bad.in:3: `x_cells` must be an integer"),
+        ("hydro binary.in", "binary.in: it is not text"),
+        ("hydro .", "error: .: "),
+        ("hydro bm_shrot", "did you mean the built-in `bm_short`?"),
+        ("hydro clover_bm16.in", "the built-in `bm16`?"),
+        ("hydro nothing.in", "nothing.in: there is no such file"),
+        ("hydro sod --slabs 0", "--slabs"),
+        ("hydro sod --precision f16", "f64, f32"),
+        ("hydro sod --image a.jpg", "only PNG"),
+    ] {
+        assert_eq!(folder.run(arguments).ended(2, message).out, "");
+    }
+    assert_eq!(folder.names(), ["bad.in", "binary.in"]);
+}
+
+#[test]
+fn a_deck_saved_on_windows_runs_and_its_slips_are_told() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    folder.write_deck("clover.in", "default", "end_tim=1");
+    let text = format!("\u{feff}{}", folder.read("clover.in").replace('\n', "\r\n"));
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    folder.write("clover.in", bytes);
+    let ran = folder
+        .run("hydro")
+        .ended(0, "warning: clover.in:16: `end_tim`");
+    assert!(ran.out.contains(": PASSED"));
+}
+
+#[test]
+fn no_suitable_device_is_status_3() {
+    let folder = Folder::new();
+    let mut named = folder.command("hydro sod");
+    Ran::of(named.env("MARSILEA_DEVICE", "abacus")).ended(3, "no suitable device");
+    let mut exact = folder.command("hydro sod --backend wgpu");
+    Ran::of(exact.env("MARSILEA_ARITHMETIC", "exact")).ended(3, "no suitable device");
+    if cfg!(target_os = "linux") {
+        let mut bare = folder.command("hydro sod --backend wgpu");
+        bare.env("VK_ICD_FILENAMES", "none.json")
+            .env_remove("VK_DRIVER_FILES");
+        Ran::of(&mut bare).ended(3, "no suitable device was found\n  wgpu: ");
+    }
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn a_variable_set_to_nothing_is_not_set() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    let names = ["MARSILEA_BACKEND", "MARSILEA_DEVICE", "MARSILEA_ARITHMETIC"];
+    Ran::of(
+        folder
+            .command("hydro tiny_corner")
+            .envs(names.map(|name| (name, ""))),
+    )
+    .done();
+}
+
+#[test]
+fn a_mesh_too_large_is_status_3_and_spares_the_earlier_log() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    folder.write("clover.out", "earlier");
+    for cells in [1 << 20, 1 << 24] {
+        folder.write_deck(
+            "clover.in",
+            "bm",
+            &format!("x_cells={cells} y_cells={cells}"),
+        );
+        let ran = folder.run("hydro").ended(3, "not enough memory");
+        assert!(ran.err.contains("are needed and"), "{ran:#?}");
+    }
+    assert_eq!(folder.read("clover.out"), "earlier");
+}

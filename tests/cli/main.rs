@@ -1,0 +1,8 @@
+//! The program as a user runs it.
+
+mod bench;
+mod hydro;
+mod listings;
+mod log;
+mod outputs;
+mod user;
