@@ -1,5 +1,7 @@
 //! Checks every kernel under `shaders/`, and generates the Rust that goes with them.
 
+#[path = "build/cpu_kernels.rs"]
+mod cpu_kernels;
 #[path = "build/shared_structs.rs"]
 mod shared_structs;
 
@@ -8,6 +10,7 @@ mod shared_structs;
 mod shader {
     pub mod compose;
     pub mod program;
+    pub mod rust;
     pub mod source;
 }
 
@@ -37,9 +40,11 @@ fn generate() -> Result<()> {
         .collect();
     let library = Library::new(&files);
 
-    for source in library.kernels()? {
-        Program::new(source)?;
-    }
+    let programs = library
+        .kernels()?
+        .into_iter()
+        .map(|each| Ok(Program::new(each)?));
+    cpu_kernels::generate(&programs.collect::<Result<Vec<_>>>()?)?;
 
     write("shader_files.rs", &format!("&{files:#?}"))?;
     for (name, text) in &files {

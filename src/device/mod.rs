@@ -3,6 +3,7 @@
 //! Only this module names a back end. The rest of the crate asks what a device can do.
 
 mod buffer;
+mod cpu;
 mod driver;
 mod element;
 mod host;

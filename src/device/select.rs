@@ -1,5 +1,7 @@
 //! Finding devices and choosing one.
 
+use std::num::NonZeroUsize;
+
 use serde::Serialize;
 
 use super::driver::{Candidate, Found};
@@ -7,7 +9,7 @@ use super::{Backend, Device, DeviceInfo, DeviceKind, Precision};
 use crate::{Error, Result};
 
 /// Among devices of one kind, an earlier back end is preferred.
-const BACKENDS: [Backend; 1] = [Backend::Wgpu];
+const BACKENDS: [Backend; 2] = [Backend::Wgpu, Backend::Cpu];
 
 /// What is wanted of a device. The default takes the fastest that has f64.
 #[derive(Clone, Debug)]
@@ -21,6 +23,8 @@ pub struct Request {
     pub precision: Precision,
     /// The device must promise exact arithmetic.
     pub exact_arithmetic: bool,
+    /// How many threads the cpu back end uses. By default, one for each processor available.
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Default for Request {
@@ -30,6 +34,7 @@ impl Default for Request {
             device: None,
             precision: Precision::F64,
             exact_arithmetic: false,
+            threads: None,
         }
     }
 }
@@ -77,10 +82,11 @@ impl Device {
     }
 }
 
-fn find(backend: Backend, _request: &Request) -> Found {
+fn find(backend: Backend, request: &Request) -> Found {
     let mut candidates = match backend {
         Backend::Wgpu => super::wgpu::find(),
-        Backend::Cuda | Backend::Cpu => Err("this build does not have it".to_owned()),
+        Backend::Cpu => super::cpu::find(request),
+        Backend::Cuda => Err("this build does not have it".to_owned()),
     }?;
     candidates.sort_by_key(|candidate| candidate.info.kind);
     Ok(candidates)

@@ -1,0 +1,20 @@
+//! Translates every kernel to Rust, for `device::cpu`.
+
+use super::shader::program::Program;
+use super::shader::rust::translate;
+use super::{Result, write};
+
+/// A file and a module for each kernel, so that the compiler can keep those that did not change.
+pub fn generate(programs: &[Program]) -> Result<()> {
+    let (mut modules, mut table) = (String::new(), String::new());
+    for program in programs {
+        let variant = program.source.variant();
+        let file = format!("cpu_{variant}.rs");
+        write(&file, &translate(program)?)?;
+        let module = variant.replace(|letter: char| !letter.is_alphanumeric(), "_");
+        modules += &format!("mod {module} {{ use super::*; include!({file:?}); }}\n");
+        table += &format!("    ({variant:?}, {module}::run),\n");
+    }
+    let table = format!("pub static KERNELS: &[(&str, super::Run)] = &[\n{table}];\n");
+    write("cpu_kernels.rs", &(modules + &table))
+}

@@ -1,0 +1,332 @@
+//! Adds nodes to the blocks that are being written: folded, shared, and outside as many loops as
+//! their arguments allow. No pure node can trap, so any of them may be computed early.
+
+use std::collections::HashMap;
+
+use super::ir::{Block, Graph, Node, Op, Statement, Type, Value};
+
+pub(super) const FALSE: Value = Value(0);
+pub(super) const TRUE: Value = Value(1);
+pub(super) const ZERO: Value = Value(2);
+pub(super) const LANE: Value = Value(3);
+
+/// A block that is being written, or that waits to be put into its parent.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub block: Block,
+    defined: Vec<Value>,
+    is_loop: bool,
+}
+
+pub(super) struct Builder {
+    pub graph: Graph,
+    /// Outermost first.
+    open: Vec<Draft>,
+    /// For each value, the place in `open` of its block; nothing once that has ended.
+    depths: Vec<Option<usize>>,
+    known: HashMap<Node, Value>,
+}
+
+impl Builder {
+    pub fn new() -> Self {
+        let mut builder = Self {
+            graph: Graph::default(),
+            open: vec![Draft::default()],
+            depths: Vec::new(),
+            known: HashMap::new(),
+        };
+        let firsts = [
+            builder.constant(Type::Bool, 0),
+            builder.constant(Type::Bool, 1),
+            builder.word(0),
+            builder.pure(Op::Lane, Type::Word, &[]),
+        ];
+        assert_eq!(firsts, [FALSE, TRUE, ZERO, LANE]);
+        builder
+    }
+
+    pub fn open(&mut self, is_loop: bool) {
+        self.open.push(Draft {
+            is_loop,
+            ..Draft::default()
+        });
+    }
+
+    pub fn close(&mut self) -> Draft {
+        let draft = self.open.pop().expect("a block is open");
+        for value in &draft.defined {
+            self.depths[value.0] = None;
+        }
+        draft
+    }
+
+    /// Makes the statements of a closed block part of the current one.
+    pub fn inline(&mut self, draft: Draft) {
+        self.adopt(draft.defined);
+        for statement in draft.block.statements {
+            self.push(statement);
+        }
+    }
+
+    /// Makes values usable in the current block.
+    pub fn adopt(&mut self, values: impl IntoIterator<Item = Value>) {
+        let depth = self.open.len() - 1;
+        for value in values {
+            self.depths[value.0] = Some(depth);
+            self.open[depth].defined.push(value);
+        }
+    }
+
+    pub fn push(&mut self, statement: Statement) {
+        let depth = self.open.len() - 1;
+        self.open[depth].block.statements.push(statement);
+    }
+
+    pub fn phi(&mut self, ty: Type, varying: bool) -> Value {
+        let node = Node {
+            op: Op::Phi,
+            ty,
+            arguments: Vec::new(),
+            varying,
+        };
+        self.define(node, self.open.len() - 1)
+    }
+
+    /// A node that stays where it is, since it uses memory that can change.
+    pub fn ordered(&mut self, op: Op, ty: Type, arguments: &[Value]) -> Value {
+        self.define(self.node(op, ty, arguments), self.open.len() - 1)
+    }
+
+    /// A node that depends on nothing but its arguments.
+    pub fn pure(&mut self, op: Op, ty: Type, arguments: &[Value]) -> Value {
+        let node = self.node(op, ty, arguments);
+        if let Some(&value) = self.known.get(&node)
+            && self.depths[value.0].is_some()
+        {
+            return value;
+        }
+        let depths = arguments.iter().map(|argument| self.depths[argument.0]);
+        let needed = depths.map(|depth| depth.expect("in scope")).max();
+        let mut depth = needed.unwrap_or(0);
+        while needed.is_some() && self.open.get(depth + 1).is_some_and(|inner| !inner.is_loop) {
+            depth += 1;
+        }
+        let value = self.define(node.clone(), depth);
+        self.known.insert(node, value);
+        value
+    }
+
+    fn node(&self, op: Op, ty: Type, arguments: &[Value]) -> Node {
+        let varying = match op {
+            Op::Lane | Op::Spread | Op::Component(_) | Op::Pack | Op::Atomic(..) => true,
+            Op::Take { .. } | Op::Put { .. } => true,
+            Op::Any | Op::Runs | Op::Scatter(_) => false,
+            _ => arguments.iter().any(|&argument| self.varies(argument)),
+        };
+        Node {
+            op,
+            ty,
+            arguments: arguments.to_vec(),
+            varying,
+        }
+    }
+
+    fn define(&mut self, node: Node, depth: usize) -> Value {
+        let value = Value(self.graph.nodes.len());
+        let draft = &mut self.open[depth];
+        if !matches!(node.op, Op::Constant(_) | Op::Undefined | Op::Phi) {
+            draft.block.statements.push(Statement::Node(value));
+        }
+        draft.defined.push(value);
+        self.graph.nodes.push(node);
+        self.depths.push(Some(depth));
+        value
+    }
+
+    pub fn varies(&self, value: Value) -> bool {
+        self.graph[value].varying
+    }
+
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        match self.graph[value].op {
+            Op::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.pure(Op::Constant(bits), ty, &[])
+    }
+
+    pub fn word(&mut self, number: u32) -> Value {
+        self.constant(Type::Word, number.into())
+    }
+
+    /// A small whole number or a binary fraction, in any type.
+    pub fn number(&mut self, ty: Type, number: f64) -> Value {
+        let bits = match ty {
+            Type::Bool | Type::Word => (number as i32 as u32).into(),
+            Type::F32 => (number as f32).to_bits().into(),
+            Type::F64 => number.to_bits(),
+        };
+        self.constant(ty, bits)
+    }
+
+    /// A formula whose result has the type of its first argument.
+    pub fn apply(&mut self, formula: &'static str, arguments: &[Value]) -> Value {
+        self.pure(Op::Formula(formula), self.graph[arguments[0]].ty, arguments)
+    }
+
+    pub fn test(&mut self, formula: &'static str, arguments: &[Value]) -> Value {
+        self.pure(Op::Formula(formula), Type::Bool, arguments)
+    }
+
+    /// `Add`, `Subtract` or `Multiply`. Floating-point numbers are left to the compiler.
+    pub fn arithmetic(&mut self, op: Op, a: Value, b: Value) -> Value {
+        let ty = self.graph[a].ty;
+        if ty == Type::Word {
+            match (op, self.bits(a), self.bits(b)) {
+                (Op::Add, Some(a), Some(b)) => return self.word((a + b) as u32),
+                (Op::Subtract, Some(a), Some(b)) => return self.word(a.wrapping_sub(b) as u32),
+                (Op::Multiply, Some(a), Some(b)) => return self.word((a * b) as u32),
+                (Op::Add | Op::Subtract, _, Some(0)) | (Op::Multiply, _, Some(1)) => return a,
+                (Op::Add, Some(0), _) | (Op::Multiply, Some(1), _) => return b,
+                (Op::Multiply, Some(0), _) | (Op::Multiply, _, Some(0)) => return ZERO,
+                _ => {}
+            }
+        }
+        self.pure(op, ty, &[a, b])
+    }
+
+    pub fn add(&mut self, a: Value, b: Value) -> Value {
+        self.arithmetic(Op::Add, a, b)
+    }
+
+    pub fn subtract(&mut self, a: Value, b: Value) -> Value {
+        self.arithmetic(Op::Subtract, a, b)
+    }
+
+    pub fn multiply(&mut self, a: Value, b: Value) -> Value {
+        self.arithmetic(Op::Multiply, a, b)
+    }
+
+    pub fn equal(&mut self, a: Value, b: Value) -> Value {
+        match (self.graph[a].ty, self.bits(a), self.bits(b)) {
+            (Type::Word, Some(a), Some(b)) => self.constant(Type::Bool, (a == b).into()),
+            _ => self.test("$0 == $1", &[a, b]),
+        }
+    }
+
+    pub fn not(&mut self, a: Value) -> Value {
+        match (a, self.graph[a].op) {
+            (TRUE, _) => FALSE,
+            (FALSE, _) => TRUE,
+            (_, Op::Not) => self.graph[a].arguments[0],
+            _ => self.pure(Op::Not, Type::Bool, &[a]),
+        }
+    }
+
+    pub fn and(&mut self, a: Value, b: Value) -> Value {
+        self.logic(Op::And, TRUE, a, b)
+    }
+
+    pub fn or(&mut self, a: Value, b: Value) -> Value {
+        self.logic(Op::Or, FALSE, a, b)
+    }
+
+    fn logic(&mut self, op: Op, neutral: Value, a: Value, b: Value) -> Value {
+        let (a, b) = (a.min(b), a.max(b));
+        if a == neutral || a == b {
+            b
+        } else if b == neutral || a <= TRUE {
+            a
+        } else if self.graph[b].op == Op::Not && self.graph[b].arguments == [a] {
+            self.not(neutral)
+        } else {
+            self.pure(op, Type::Bool, &[a, b])
+        }
+    }
+
+    pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        let undefined = |value: Value| self.graph[value].op == Op::Undefined;
+        if condition == TRUE || yes == no || undefined(no) {
+            return yes;
+        }
+        if condition == FALSE || undefined(yes) {
+            return no;
+        }
+        if self.graph[condition].op == Op::Not {
+            return self.select(self.graph[condition].arguments[0], no, yes);
+        }
+        match (yes, no) {
+            (_, FALSE) => self.and(condition, yes),
+            (TRUE, _) => self.or(condition, no),
+            (FALSE, _) | (_, TRUE) => {
+                let opposite = self.not(condition);
+                match no {
+                    TRUE => self.or(opposite, yes),
+                    _ => self.and(opposite, no),
+                }
+            }
+            _ => self.pure(Op::Select, self.graph[yes].ty, &[condition, yes, no]),
+        }
+    }
+
+    /// Whether a condition holds in some lane.
+    pub fn any(&mut self, condition: Value) -> Value {
+        let (uniform, varying) = self.split_condition(condition);
+        if varying == TRUE {
+            return uniform;
+        }
+        let somewhere = self.pure(Op::Any, Type::Bool, &[varying]);
+        self.and(uniform, somewhere)
+    }
+
+    pub fn row(&mut self, value: Value) -> Value {
+        if self.varies(value) {
+            return value;
+        }
+        self.pure(Op::Spread, self.graph[value].ty, &[value])
+    }
+
+    /// A uniform and a varying condition that together make this one. In a loop, the varying one
+    /// is often the same each time round.
+    pub fn split_condition(&mut self, condition: Value) -> (Value, Value) {
+        self.split(condition, TRUE, SPLIT_DEPTH)
+    }
+
+    /// Likewise, two terms whose sum is this index.
+    pub fn split_index(&mut self, index: Value) -> (Value, Value) {
+        self.split(index, ZERO, SPLIT_DEPTH)
+    }
+
+    fn split(&mut self, value: Value, neutral: Value, depth: u32) -> (Value, Value) {
+        let node = &self.graph[value];
+        if !node.varying {
+            return (value, neutral);
+        }
+        let (op, &[a, b], 1..) = (node.op, node.arguments.as_slice(), depth) else {
+            return (neutral, value);
+        };
+        match op {
+            Op::And | Op::Add | Op::Subtract => {
+                let a = self.split(a, neutral, depth - 1);
+                let b = self.split(b, neutral, depth - 1);
+                let mut join = |a, b| match op {
+                    Op::And => self.and(a, b),
+                    _ => self.arithmetic(op, a, b),
+                };
+                (join(a.0, b.0), join(a.1, b.1))
+            }
+            Op::Multiply if self.varies(a) != self.varies(b) => {
+                let (term, factor) = if self.varies(a) { (a, b) } else { (b, a) };
+                let term = self.split(term, neutral, depth - 1);
+                (self.multiply(term.0, factor), self.multiply(term.1, factor))
+            }
+            _ => (neutral, value),
+        }
+    }
+}
+
+/// Splitting follows every path through shared subexpressions, so it must stop somewhere.
+const SPLIT_DEPTH: u32 = 8;

@@ -1,0 +1,311 @@
+//! Writes `run`: the uniform code, which calls the lane loops and the runtime.
+
+use super::ir::{Field, Kernel, Memory, Move, Op, Type, Value};
+use super::rows::Rows;
+use super::schedule::{Live, Step, Work};
+
+pub(super) struct Emitter<'a> {
+    pub kernel: &'a Kernel,
+    pub rows: Rows,
+    /// How many nodes and moves use each value.
+    pub uses: Vec<u32>,
+    /// Each value's number in the output, where they are counted from the top.
+    numbers: Vec<usize>,
+    /// The lane loops.
+    pub items: Vec<String>,
+    /// The declarations at the top of `run`.
+    pub prologue: String,
+    body: String,
+    indent: usize,
+    pub loop_depth: usize,
+}
+
+pub(super) fn emit(kernel: &Kernel, steps: &[Step]) -> String {
+    let mut emitter = Emitter {
+        kernel,
+        rows: Rows::default(),
+        uses: vec![0; kernel.graph.nodes.len()],
+        numbers: vec![0; kernel.graph.nodes.len()],
+        items: Vec::new(),
+        prologue: String::new(),
+        body: String::new(),
+        indent: 0,
+        loop_depth: 0,
+    };
+    emitter.survey(steps, &mut 0);
+    emitter.block(steps);
+
+    let mut code = format!(
+        "const N: usize = {};\n\npub unsafe fn run(group: &Workgroup) {{\n",
+        kernel.lanes
+    );
+    for (index, plane) in kernel.planes.iter().enumerate() {
+        let (name, ty, length) = (emitter.plane(index), plane.ty.name(), plane.length);
+        code += &format!("    let {name} = &mut Row::<{ty}, {length}>::zeros();\n");
+    }
+    for (row, ty) in emitter.rows.types.iter().enumerate() {
+        code += &format!(
+            "    let mut r{row} = &mut Row::<{}, N>::zeros();\n",
+            ty.name()
+        );
+    }
+    format!(
+        "{code}{}{}}}\n\n{}",
+        emitter.prologue,
+        emitter.body,
+        emitter.items.join("\n")
+    )
+}
+
+impl Emitter<'_> {
+    /// Numbers the values and counts their uses.
+    fn survey(&mut self, steps: &[Step], count: &mut usize) {
+        for step in steps {
+            let mut note = |value: Value, inputs: &[Value]| {
+                if self.numbers[value.0] == 0 {
+                    *count += 1;
+                    self.numbers[value.0] = *count;
+                }
+                inputs.iter().for_each(|input| self.uses[input.0] += 1);
+            };
+            let graph = &self.kernel.graph;
+            match &step.work {
+                Work::Single(value) => note(*value, &graph[*value].arguments),
+                Work::Lanes(values) => values
+                    .iter()
+                    .for_each(|&each| note(each, &graph[each].arguments)),
+                Work::Moves(moves) => moves.iter().for_each(|each| note(each.phi, &[each.source])),
+                Work::If { arms, .. } => arms.iter().for_each(|arm| self.survey(arm, count)),
+                Work::Loop { body, .. } => self.survey(body, count),
+            }
+        }
+    }
+
+    pub fn line(&mut self, line: &str) {
+        self.body += &format!("{}{line}\n", "    ".repeat(self.indent));
+    }
+
+    pub fn plane(&self, index: usize) -> String {
+        format!("w{index}_{}", self.kernel.planes[index].name)
+    }
+
+    /// A value as an operand of anything.
+    pub fn name(&self, value: Value) -> String {
+        let node = &self.kernel.graph[value];
+        let bits = match node.op {
+            Op::Constant(bits) => bits,
+            Op::Undefined => 0,
+            Op::Lane => return "(lane as u32)".to_owned(),
+            _ => return format!("v{}", self.numbers[value.0]),
+        };
+        // The shortest decimal that reads back as the same number.
+        let decimal = match node.ty {
+            Type::Bool => return (bits != 0).to_string(),
+            Type::Word => bits.to_string(),
+            Type::F32 => format!("{:?}", f32::from_bits(bits as u32)),
+            Type::F64 => format!("{:?}", f64::from_bits(bits)),
+        };
+        let ty = node.ty.name();
+        if !decimal.ends_with(|last: char| last.is_ascii_digit()) {
+            format!("{ty}::from_bits({bits:#x})")
+        } else if decimal.starts_with('-') {
+            format!("({decimal}{ty})")
+        } else {
+            decimal + ty
+        }
+    }
+
+    /// An operation that reads the same for a uniform value and for one lane of a row.
+    pub fn scalar(&self, value: Value) -> String {
+        let node = &self.kernel.graph[value];
+        let formula = match (node.op, node.ty) {
+            (Op::Add, Type::Word) => "$0.wrapping_add($1)",
+            (Op::Subtract, Type::Word) => "$0.wrapping_sub($1)",
+            (Op::Multiply, Type::Word) => "$0.wrapping_mul($1)",
+            (Op::Add, _) => "$0 + $1",
+            (Op::Subtract, _) => "$0 - $1",
+            (Op::Multiply, _) => "$0 * $1",
+            (Op::And, _) => "$0 & $1",
+            (Op::Or, _) => "$0 | $1",
+            (Op::Not, _) => "!$0",
+            (Op::Spread, _) => "$0",
+            (Op::Select, _) => "select($0, $1, $2)",
+            (Op::Formula(formula), _) => formula,
+            (op, _) => unreachable!("{op:?} is not arithmetic"),
+        };
+        let arguments = node.arguments.iter().enumerate();
+        let text = arguments.fold(formula.to_owned(), |text, (index, &argument)| {
+            text.replace(&format!("${index}"), &self.name(argument))
+        });
+        format!("let {}: {} = {text};", self.name(value), node.ty.name())
+    }
+
+    fn block(&mut self, steps: &[Step]) {
+        self.indent += 1;
+        for (index, step) in steps.iter().enumerate() {
+            match &step.work {
+                Work::Single(value) => {
+                    let line = self.single(*value, &step.live);
+                    self.line(&line);
+                }
+                Work::Lanes(values) => self.lane_loop(values, &step.live),
+                Work::Moves(moves) => {
+                    if index + 1 < steps.len() {
+                        self.declare_phis(step);
+                    }
+                    self.moves(moves, &step.live);
+                }
+                Work::If { condition, arms } => {
+                    self.declare_phis(arms[0].last().expect("an arm ends with moves"));
+                    self.line(&format!("if {} {{", self.name(*condition)));
+                    self.block(&arms[0]);
+                    self.line("} else {");
+                    self.block(&arms[1]);
+                    self.line("}");
+                }
+                Work::Loop { body, again } => {
+                    let (moves, work) = body.split_last().expect("a body ends with moves");
+                    self.line("loop {");
+                    self.loop_depth += 1;
+                    self.block(work);
+                    self.line(&format!("    let again = {};", self.name(*again)));
+                    self.block(std::slice::from_ref(moves));
+                    self.loop_depth -= 1;
+                    self.line("    if !again { break; }");
+                    self.line("}");
+                }
+            }
+        }
+        self.indent -= 1;
+    }
+
+    fn uniform(&self, moves: &[Move]) -> Vec<Move> {
+        let moves = moves
+            .iter()
+            .filter(|each| !self.kernel.graph[each.phi].varying);
+        moves.copied().collect()
+    }
+
+    fn declare_phis(&mut self, step: &Step) {
+        let Work::Moves(moves) = &step.work else {
+            unreachable!("only moves define phis");
+        };
+        for Move { phi, .. } in self.uniform(moves) {
+            let ty = self.kernel.graph[phi].ty.name();
+            self.line(&format!("let mut {}: {ty};", self.name(phi)));
+        }
+    }
+
+    fn moves(&mut self, moves: &[Move], live: &Live) {
+        let shuffle = self.rows.shuffle(&self.kernel.graph, moves, live);
+        let row = |row: usize| format!("r{row}");
+        self.assign(
+            shuffle
+                .exchanges
+                .iter()
+                .map(|&(to, from)| (row(to), row(from)))
+                .collect(),
+        );
+        for (to, from) in shuffle.copies {
+            self.line(&format!("r{to}.copy(r{from});"));
+        }
+        for (to, value) in shuffle.fills {
+            if self.kernel.graph[value].op != Op::Undefined {
+                self.line(&format!("r{to}.fill({});", self.name(value)));
+            }
+        }
+        let uniform = self.uniform(moves).into_iter();
+        self.assign(
+            uniform
+                .map(|each| (self.name(each.phi), self.name(each.source)))
+                .collect(),
+        );
+    }
+
+    fn assign(&mut self, pairs: Vec<(String, String)>) {
+        if !pairs.is_empty() {
+            let (to, from): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+            self.line(&format!("({},) = ({},);", to.join(", "), from.join(", ")));
+        }
+    }
+
+    fn field(
+        &self,
+        Field {
+            memory,
+            stride,
+            offset,
+        }: Field,
+    ) -> String {
+        match memory {
+            Memory::Binding(binding) => format!("group.field({binding}, {stride}, {offset})"),
+            Memory::Plane(plane) => format!("{}.field()", self.plane(plane)),
+        }
+    }
+
+    /// Declares the vectors that a `Fetch` or a `Pack` fills, and gives their variable.
+    pub fn scratch(&mut self, value: Value, width: usize) -> String {
+        let (name, ty) = (
+            format!("{}_vectors", self.name(value)),
+            self.kernel.graph[value].ty.name(),
+        );
+        self.prologue += &format!("    let {name} = &mut Row::<[{ty}; {width}], N>::zeros();\n");
+        name
+    }
+
+    fn single(&mut self, value: Value, live: &Live) -> String {
+        let graph = &self.kernel.graph;
+        let (node, name) = (&graph[value], self.name(value));
+        let operand = |&argument: &Value| match graph[argument].op {
+            Op::Runs => format!("&{}", self.name(argument)),
+            Op::Pack => format!("{}_vectors", self.name(argument)),
+            _ if graph[argument].varying => format!("r{}", self.rows.of(argument)),
+            _ => self.name(argument),
+        };
+        let operands: Vec<String> = node.arguments.iter().map(operand).collect();
+        let all = operands.join(", ");
+        let guarded = |field, method: &str, more: &str| {
+            format!(
+                "if {} {{ {field}.{method}({}{more}); }}",
+                operands[0],
+                operands[1..].join(", ")
+            )
+        };
+        match node.op {
+            Op::Any => format!("let {name} = {all}.any();"),
+            Op::Runs => format!("let {name} = Runs::new({all});"),
+            Op::Length(field) => format!("let {name} = {}.count();", self.field(field)),
+            Op::Read(field, method) => {
+                format!(
+                    "let {name}: {} = {}.{method}({all});",
+                    node.ty.name(),
+                    self.field(field)
+                )
+            }
+            Op::Fetch {
+                field,
+                width,
+                constant,
+            } => {
+                let method = if constant { "view" } else { "gather" };
+                let scratch = self.scratch(value, width);
+                format!(
+                    "let {name} = {}.{method}({all}, {scratch});",
+                    self.field(field)
+                )
+            }
+            Op::Write(field) => guarded(self.field(field), "write", ""),
+            Op::Scatter(field) => guarded(self.field(field), "scatter", ""),
+            Op::Atomic(field, update) => {
+                let busy = self.rows.holding(live.iter().chain(&node.arguments));
+                let row = self.rows.assign(value, node.ty, &busy, &[]);
+                guarded(
+                    self.field(field),
+                    "update",
+                    &format!(", Update::{update}, r{row}"),
+                )
+            }
+            _ => self.scalar(value),
+        }
+    }
+}

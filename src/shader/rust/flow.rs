@@ -1,0 +1,374 @@
+//! Control flow. What is uniform stays a branch or a loop; what is not runs for every lane under a
+//! mask, and selects its results.
+//!
+//! A jump sets a flag, which is a variable like any other, and whatever it would pass over is
+//! conditional on that flag.
+
+use naga::{Expression, Handle, Span, SwitchCase, SwitchValue};
+
+use super::Result;
+use super::builder::{Draft, FALSE, TRUE};
+use super::ir::{Block, Memory, Move, Op, Statement, Value};
+use super::lower::{Jump, Lowering};
+
+/// A real `if` ends a lane loop, which costs about as much as this many operations on rows.
+const COST_OF_A_BRANCH: usize = 8;
+/// A divergent arm of more operations than this is passed over when no lane takes it.
+const WORTH_A_LOOK: usize = 48;
+
+#[derive(Clone, Copy)]
+pub(super) enum Step<'a> {
+    Statement(&'a naga::Statement, Span),
+    /// A loop's body from this statement on, which `continue` leaves.
+    Continued(&'a naga::Block, usize),
+    BreakIf(Handle<Expression>),
+}
+
+impl<'a> Step<'a> {
+    pub fn all(block: &'a naga::Block) -> Vec<Self> {
+        let statements = block.span_iter();
+        statements
+            .map(|(each, span)| Self::Statement(each, *span))
+            .collect()
+    }
+}
+
+/// One side of a branch, and the variables as it leaves them.
+struct Arm {
+    draft: Draft,
+    variables: Vec<Value>,
+}
+
+/// What a variable does in a loop.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Change {
+    None,
+    Uniform,
+    Varying,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn sequence(&mut self, steps: &[Step<'a>]) -> Result<()> {
+        for (index, step) in steps.iter().enumerate() {
+            let jumped = self.jumped();
+            if jumped != FALSE {
+                return self.branch(jumped, &|this, jumped| {
+                    if jumped {
+                        return Ok(());
+                    }
+                    this.clear_jumps();
+                    this.sequence(&steps[index..])
+                });
+            }
+            match *step {
+                Step::Statement(statement, span) => {
+                    self.point_at(span);
+                    self.statement(statement)?;
+                }
+                Step::Continued(body, first) => {
+                    self.catching(Jump::Continue, |this| {
+                        this.sequence(&Step::all(body)[first..])
+                    })?;
+                }
+                Step::BreakIf(condition) => {
+                    let condition = self.scalars(condition)?[0];
+                    self.jump(Jump::Break, condition);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lowers statements that this kind of jump leaves.
+    pub fn catching(
+        &mut self,
+        jump: Jump,
+        inside: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let flag = self.declare(vec![FALSE]);
+        self.frame.jumps.push((jump, flag));
+        inside(self)?;
+        self.frame.jumps.pop();
+        self.variables.truncate(flag);
+        Ok(())
+    }
+
+    pub fn jump(&mut self, jump: Jump, condition: Value) {
+        let target = self.frame.jumps.iter().rfind(|(each, _)| *each == jump);
+        self.variables[target.expect("naga has checked each jump").1] = condition;
+    }
+
+    fn jumped(&mut self) -> Value {
+        let flags = self
+            .frame
+            .jumps
+            .iter()
+            .map(|&(_, flag)| self.variables[flag]);
+        flags.fold(FALSE, |so_far, flag| self.build.or(so_far, flag))
+    }
+
+    fn clear_jumps(&mut self) {
+        for &(_, flag) in &self.frame.jumps {
+            self.variables[flag] = FALSE;
+        }
+    }
+
+    /// Calls `arm` with `true` for what runs if the condition holds, and with `false` for the rest.
+    pub fn branch(
+        &mut self,
+        condition: Value,
+        arm: &dyn Fn(&mut Self, bool) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(known) = self.build.bits(condition) {
+            return arm(self, known != 0);
+        }
+        let opposite = self.build.not(condition);
+        let [yes, no] = if self.build.varies(condition) {
+            [
+                self.divergent_arm(condition, |this| arm(this, true))?,
+                self.divergent_arm(opposite, |this| arm(this, false))?,
+            ]
+        } else {
+            let [yes, no] = [condition, opposite].map(|each| self.build.and(self.guard, each));
+            let arms = [
+                self.arm(self.mask, yes, |this| arm(this, true))?,
+                self.arm(self.mask, no, |this| arm(this, false))?,
+            ];
+            if self.is_worth_a_branch(&arms) {
+                self.variables = self.join(condition, arms);
+                return Ok(());
+            }
+            arms.map(|arm| self.inline(arm))
+        };
+        let pairs = yes.into_iter().zip(no);
+        self.variables = pairs
+            .map(|(yes, no)| self.build.select(condition, yes, no))
+            .collect();
+        Ok(())
+    }
+
+    fn arm(
+        &mut self,
+        mask: Value,
+        guard: Value,
+        inside: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Arm> {
+        let outside = (self.mask, self.guard, self.variables.clone());
+        (self.mask, self.guard) = (mask, guard);
+        self.build.open(false);
+        inside(self)?;
+        (self.mask, self.guard) = (outside.0, outside.1);
+        Ok(Arm {
+            draft: self.build.close(),
+            variables: std::mem::replace(&mut self.variables, outside.2),
+        })
+    }
+
+    fn inline(&mut self, arm: Arm) -> Vec<Value> {
+        self.build.inline(arm.draft);
+        arm.variables
+    }
+
+    /// Gives the variables as they are afterwards, in the lanes where the condition holds.
+    fn divergent_arm(
+        &mut self,
+        condition: Value,
+        inside: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Vec<Value>> {
+        let mask = self.build.and(self.mask, condition);
+        let arm = self.arm(mask, self.guard, inside)?;
+        // A loop that no lane has entered might never end.
+        let block = &arm.draft.block;
+        if !has_loop(block) && self.operations(block) <= WORTH_A_LOOK {
+            return Ok(self.inline(arm));
+        }
+        let mut variables = self.variables.clone();
+        for (before, after) in variables.iter_mut().zip(&arm.variables) {
+            if before != after {
+                *before = self
+                    .build
+                    .pure(Op::Undefined, self.build.graph[*after].ty, &[]);
+            }
+        }
+        let draft = Draft::default();
+        let taken = self.build.any(mask);
+        Ok(self.join(taken, [arm, Arm { draft, variables }]))
+    }
+
+    /// The operations on rows in a block.
+    fn operations(&self, block: &Block) -> usize {
+        let count = |statement: &Statement| match statement {
+            Statement::Node(value) => usize::from(self.build.graph[*value].is_row()),
+            Statement::If { arms, .. } => self.operations(&arms[0]) + self.operations(&arms[1]),
+            Statement::Loop { body, .. } => self.operations(body),
+        };
+        block.statements.iter().map(count).sum()
+    }
+
+    fn is_worth_a_branch(&self, arms: &[Arm; 2]) -> bool {
+        // Stores to buffers heed `guard`, so they can do without.
+        let needs_one = |statement: &Statement| match statement {
+            Statement::Node(value) => {
+                let node = &self.build.graph[*value];
+                matches!(node.op, Op::Fetch { .. })
+                    || matches!(node.memory(), Some(Memory::Plane(_)))
+            }
+            Statement::If { .. } | Statement::Loop { .. } => true,
+        };
+        let blocks = arms.each_ref().map(|arm| &arm.draft.block);
+        let pairs = arms[0].variables.iter().zip(&arms[1].variables);
+        let selects =
+            pairs.filter(|&(&a, &b)| a != b && (self.build.varies(a) || self.build.varies(b)));
+        let cost = selects.count() + self.operations(blocks[0]) + self.operations(blocks[1]);
+        cost > COST_OF_A_BRANCH
+            || blocks
+                .iter()
+                .any(|block| block.statements.iter().any(needs_one))
+    }
+
+    /// Writes a real `if`, and gives the variables after it.
+    fn join(&mut self, condition: Value, [yes, no]: [Arm; 2]) -> Vec<Value> {
+        let mut arms = [yes.draft.block, no.draft.block];
+        let mut merge = |sources: [Value; 2]| {
+            if sources[0] == sources[1] {
+                return sources[0];
+            }
+            let varying = sources.iter().any(|&source| self.build.varies(source));
+            let phi = self.build.phi(self.build.graph[sources[0]].ty, varying);
+            for (arm, source) in arms.iter_mut().zip(sources) {
+                arm.moves.push(Move { phi, source });
+            }
+            phi
+        };
+        // Variables that hold the same value on both sides share a phi.
+        let mut phis = std::collections::HashMap::new();
+        let variables = (yes.variables.into_iter().zip(no.variables))
+            .map(|(yes, no)| *phis.entry((yes, no)).or_insert_with(|| merge([yes, no])))
+            .collect();
+        self.build.push(Statement::If { condition, arms });
+        variables
+    }
+
+    pub fn switch(&mut self, selector: Value, cases: &'a [SwitchCase]) -> Result<()> {
+        // In WGSL a case falls through only to share the body of the next.
+        let mut clauses: Vec<_> = cases.split_inclusive(|case| !case.fall_through).collect();
+        clauses.sort_by_key(|clause| clause.iter().any(|case| case.value == SwitchValue::Default));
+        self.catching(Jump::Break, |this| this.clauses(selector, &clauses))
+    }
+
+    fn clauses(&mut self, selector: Value, clauses: &[&'a [SwitchCase]]) -> Result<()> {
+        let mut matches = FALSE;
+        for case in clauses[0] {
+            let equal = match case.value {
+                SwitchValue::I32(number) => self.equals(selector, number as u32),
+                SwitchValue::U32(number) => self.equals(selector, number),
+                SwitchValue::Default => TRUE,
+            };
+            matches = self.build.or(matches, equal);
+        }
+        self.branch(matches, &|this, matches| match clauses[0].last() {
+            Some(case) if matches => this.sequence(&Step::all(&case.body)),
+            _ => this.clauses(selector, &clauses[1..]),
+        })
+    }
+
+    pub fn equals(&mut self, value: Value, number: u32) -> Value {
+        let number = self.build.word(number);
+        self.build.equal(value, number)
+    }
+
+    pub fn repeat(
+        &mut self,
+        body: &'a naga::Block,
+        continuing: &'a naga::Block,
+        break_if: Option<Handle<Expression>>,
+    ) -> Result<()> {
+        // `continuing` may use what the body declares before its first `continue`.
+        let mut steps = Step::all(body);
+        if let Some(first) = body.iter().position(continues) {
+            steps.truncate(first);
+            steps.push(Step::Continued(body, first));
+        }
+        steps.extend(Step::all(continuing));
+        steps.extend(break_if.map(Step::BreakIf));
+        self.catching(Jump::Break, |this| {
+            // The body is lowered afresh until it bears out what was assumed of each variable.
+            let mut changes = vec![Change::None; this.variables.len()];
+            while !this.try_loop(&steps, &mut changes)? {}
+            Ok(())
+        })
+    }
+
+    /// Writes the loop if `changes` is right, and otherwise corrects that.
+    fn try_loop(&mut self, steps: &[Step<'a>], changes: &mut [Change]) -> Result<bool> {
+        let initial = self.variables.clone();
+        self.build.open(true);
+        for (variable, &change) in self.variables.iter_mut().zip(&*changes) {
+            if change != Change::None {
+                *variable = self
+                    .build
+                    .phi(self.build.graph[*variable].ty, change == Change::Varying);
+            }
+        }
+        let header = self.variables.clone();
+        let jumped = self.jumped();
+        if !self.build.varies(jumped) {
+            self.clear_jumps();
+        }
+        self.sequence(steps)?;
+        let jumped = self.jumped();
+        let staying = self.build.not(jumped);
+        let again = if self.build.varies(staying) {
+            let active = self.build.and(self.mask, staying);
+            self.build.any(active)
+        } else {
+            staying
+        };
+        let mut body = self.build.close().block;
+
+        let (mut entry, mut is_right) = (Vec::new(), true);
+        for (index, change) in changes.iter_mut().enumerate() {
+            let (first, phi, last) = (initial[index], header[index], self.variables[index]);
+            if *change == Change::None && last == phi {
+                continue;
+            }
+            let varies = self.build.varies(first) || self.build.varies(last);
+            let found = if varies {
+                Change::Varying
+            } else {
+                Change::Uniform
+            };
+            if found > *change {
+                (*change, is_right) = (found, false);
+            }
+            entry.push(Move { phi, source: first });
+            body.moves.push(Move { phi, source: last });
+        }
+        if is_right {
+            self.build.adopt(entry.iter().map(|each| each.phi));
+            self.build.push(Statement::Loop { entry, body, again });
+        }
+        self.variables = if is_right { header } else { initial };
+        Ok(is_right)
+    }
+}
+
+fn has_loop(block: &Block) -> bool {
+    block.statements.iter().any(|statement| match statement {
+        Statement::Node(_) => false,
+        Statement::If { arms, .. } => arms.iter().any(has_loop),
+        Statement::Loop { .. } => true,
+    })
+}
+
+/// Whether a statement holds a `continue` of the loop around it.
+fn continues(statement: &naga::Statement) -> bool {
+    use naga::Statement::{Block, Continue, If, Switch};
+    match statement {
+        Continue => true,
+        Block(block) => block.iter().any(continues),
+        If { accept, reject, .. } => accept.iter().chain(reject).any(continues),
+        Switch { cases, .. } => cases.iter().flat_map(|case| &case.body).any(continues),
+        _ => false,
+    }
+}

@@ -1,0 +1,171 @@
+//! Writes one loop over the lanes, as a function of its own.
+//!
+//! Each row is a separate reference, so the compiler knows that none overlaps another, and only
+//! these functions are compiled once for each instruction set.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::builder::{LANE, TRUE};
+use super::emit::Emitter;
+use super::ir::{Op, Type, Value};
+use super::schedule::Live;
+
+#[derive(Default)]
+struct Function {
+    /// By name: the type, and whether it is written, if it is a reference.
+    parameters: BTreeMap<String, (String, Option<bool>)>,
+    lines: Vec<String>,
+}
+
+impl Function {
+    fn reference(&mut self, name: String, ty: String, written: bool) -> String {
+        let (_, access) = self.parameters.entry(name.clone()).or_insert((ty, None));
+        *access = (*access).max(Some(written));
+        name
+    }
+
+    /// The current lane's entry in a row.
+    fn entry(&mut self, row: usize, ty: Type, written: bool) -> String {
+        self.reference(format!("r{row}"), format!("Row<{}, N>", ty.name()), written) + ".0[lane]"
+    }
+}
+
+impl Emitter<'_> {
+    pub fn lane_loop(&mut self, values: &[Value], live: &Live) {
+        if values == [LANE] && !live.contains(&LANE) {
+            return;
+        }
+        let graph = &self.kernel.graph;
+        let own: HashSet<Value> = values.iter().copied().collect();
+        let arguments = || values.iter().flat_map(|&value| &graph[value].arguments);
+        let mut unread: HashSet<Value> = arguments()
+            .copied()
+            .filter(|&each| each != LANE && !own.contains(&each))
+            .filter(|&each| !matches!(graph[each].op, Op::Constant(_) | Op::Undefined))
+            .collect();
+        // A row that has been read for the last time can take a result, and is in cache.
+        let mut spent = Vec::new();
+        let mut function = Function::default();
+        for &value in values {
+            for &argument in &graph[value].arguments {
+                if unread.remove(&argument) {
+                    self.read(argument, &mut function);
+                    spent.extend(self.rows.holding([&argument]));
+                }
+            }
+            if let Some(line) = self.in_lane(value, &own, &mut function) {
+                function.lines.push(line);
+            }
+            if live.contains(&value) {
+                let busy = self.rows.holding(live.iter().chain(&unread));
+                let row = self.rows.assign(value, graph[value].ty, &busy, &spent);
+                let entry = function.entry(row, graph[value].ty, true);
+                function
+                    .lines
+                    .push(format!("{entry} = {};", self.name(value)));
+            }
+        }
+        // Setting up indices and masks is not worth compiling several times.
+        let computes = |&value: &Value| graph[value].ty.is_float() && graph[value].op != Op::Spread;
+        self.finish(function, self.loop_depth > 0 || values.iter().any(computes));
+    }
+
+    /// Brings in a value from outside the loop.
+    fn read(&self, value: Value, function: &mut Function) {
+        let (node, name) = (&self.kernel.graph[value], self.name(value));
+        if let Op::Fetch { width, .. } = node.op {
+            function.reference(name, format!("[[{}; {width}]; N]", node.ty.name()), false);
+        } else if node.varying {
+            let entry = function.entry(self.rows.of(value), node.ty, false);
+            function.lines.push(format!("let {name} = {entry};"));
+        } else {
+            function
+                .parameters
+                .insert(name, (node.ty.name().to_owned(), None));
+        }
+    }
+
+    fn in_lane(
+        &mut self,
+        value: Value,
+        own: &HashSet<Value>,
+        function: &mut Function,
+    ) -> Option<String> {
+        let kernel = self.kernel;
+        let (node, name) = (&kernel.graph[value], self.name(value));
+        let ty = node.ty.name();
+        let operands: Vec<String> = node.arguments.iter().map(|&each| self.name(each)).collect();
+        let mut element = |plane: usize, shift, written| {
+            let ty = format!("Row<{ty}, {}>", kernel.planes[plane].length);
+            format!(
+                "{}.0[lane + {shift}]",
+                function.reference(self.plane(plane), ty, written)
+            )
+        };
+        Some(match node.op {
+            Op::Lane => return None,
+            Op::Component(at) => format!("let {name} = {}[lane][{at}];", operands[0]),
+            Op::Take { plane, shift } => format!("let {name} = {};", element(plane, shift, false)),
+            Op::Put { plane, shift } => {
+                let store = format!("{} = {};", element(plane, shift, true), operands[1]);
+                match node.arguments[0] {
+                    TRUE => store,
+                    _ => format!("if {} {{ {store} }}", operands[0]),
+                }
+            }
+            Op::Pack => {
+                let scratch = self.scratch(value, operands.len());
+                let scratch = function.reference(
+                    scratch,
+                    format!("Row<[{ty}; {}], N>", operands.len()),
+                    true,
+                );
+                format!("{scratch}.0[lane] = [{}];", operands.join(", "))
+            }
+            _ => self.fused(value, own).unwrap_or_else(|| self.scalar(value)),
+        })
+    }
+
+    /// A sum with a product that nothing else uses. The compiler drops the product's own line.
+    fn fused(&self, value: Value, own: &HashSet<Value>) -> Option<String> {
+        let graph = &self.kernel.graph;
+        let node = &graph[value];
+        if self.kernel.exact || !node.ty.is_float() || !matches!(node.op, Op::Add | Op::Subtract) {
+            return None;
+        }
+        let side = node.arguments.iter().rposition(|each| {
+            graph[*each].op == Op::Multiply && self.uses[each.0] == 1 && own.contains(each)
+        })?;
+        let [a, b] = [0, 1].map(|at| self.name(graph[node.arguments[side]].arguments[at]));
+        let other = self.name(node.arguments[1 - side]);
+        let (product_sign, other_sign) = match (node.op, side) {
+            (Op::Subtract, 0) => ("", "-"),
+            (Op::Subtract, _) => ("-", ""),
+            _ => ("", ""),
+        };
+        let (name, ty) = (self.name(value), node.ty.name());
+        Some(format!(
+            "let {name} = multiply_add_{ty}::<FUSE>({product_sign}{a}, {b}, {other_sign}{other});"
+        ))
+    }
+
+    fn finish(&mut self, function: Function, is_hot: bool) {
+        let declare = |(name, (ty, written)): (&String, &(String, Option<bool>))| match written {
+            None => format!("{name}: {ty}"),
+            Some(false) => format!("{name}: &{ty}"),
+            Some(true) => format!("{name}: &mut {ty}"),
+        };
+        let declared: Vec<String> = function.parameters.iter().map(declare).collect();
+        let (declared, body) = (declared.join(", "), function.lines.join("\n    "));
+        let (name, kind) = (
+            format!("LOOP_{}", self.items.len()),
+            if is_hot { "hot" } else { "cold" },
+        );
+        self.items.push(format!(
+            "lane_loop! {{ {kind} {name}({declared}) for lane in N {{\n    {body}\n}} }}\n"
+        ));
+        let passed: Vec<String> = function.parameters.into_keys().collect();
+        let level = if is_hot { "[group.level as usize]" } else { "" };
+        self.line(&format!("{name}{level}({});", passed.join(", ")));
+    }
+}

@@ -1,0 +1,332 @@
+//! Walks naga's statements with the value of every variable in hand, entering each call.
+
+use naga::valid::FunctionInfo;
+use naga::{
+    AddressSpace, Binding, BuiltIn, Expression, Function, GlobalVariable, Handle, Span, Statement,
+    TypeInner,
+};
+
+use super::builder::{Builder, LANE, TRUE, ZERO};
+use super::flow::Step;
+use super::ir::{Kernel, Op, Plane, Type, Value};
+use super::place::{Place, Pointer};
+use super::shape::Shape;
+use super::{Program, Result, ShaderError};
+
+/// What an expression evaluates to.
+#[derive(Clone)]
+pub(super) enum Item {
+    Scalars(Vec<Value>),
+    Pointer(Pointer),
+}
+
+/// One call of a function. Its numbers are places in `Lowering::variables`.
+pub(super) struct Frame<'a> {
+    pub function: &'a Function,
+    pub info: &'a FunctionInfo,
+    pub arguments: Vec<Item>,
+    pub expressions: Vec<Option<Item>>,
+    pub locals: Vec<usize>,
+    pub result: usize,
+    /// The flags that `return`, and `break` and `continue` in the enclosing statements, set.
+    pub jumps: Vec<(Jump, usize)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Jump {
+    Return,
+    Break,
+    Continue,
+}
+
+pub(super) struct Lowering<'a> {
+    pub program: &'a Program,
+    pub build: Builder,
+    pub frame: Frame<'a>,
+    /// The value of each scalar of each private variable, and of those of the calls in progress.
+    pub variables: Vec<Value>,
+    pub globals: Vec<Place>,
+    pub planes: Vec<Plane>,
+    pub lanes: u32,
+    /// The varying conditions around the current statement, all together.
+    pub mask: Value,
+    /// Likewise the uniform ones, for a branch that turns out not to be worth a real `if`.
+    pub guard: Value,
+    /// What errors point to.
+    pub span: Span,
+}
+
+pub(super) fn lower(program: &Program) -> Result<Kernel> {
+    let (function, info) = (
+        &program.module.entry_points[0].function,
+        program.info.get_entry_point(0),
+    );
+    let mut lowering = Lowering {
+        program,
+        build: Builder::new(),
+        frame: Frame::new(function, info, Vec::new()),
+        variables: Vec::new(),
+        globals: Vec::new(),
+        planes: Vec::new(),
+        lanes: program.workgroup_size.iter().product(),
+        mask: TRUE,
+        guard: TRUE,
+        span: Span::UNDEFINED,
+    };
+    for (handle, variable) in program.module.global_variables.iter() {
+        lowering.point_at(program.module.global_variables.get_span(handle));
+        let place = lowering.declare_global(handle, variable)?;
+        lowering.globals.push(place);
+    }
+    let mut arguments = Vec::new();
+    for (index, argument) in function.arguments.iter().enumerate() {
+        let named = Expression::FunctionArgument(index as u32);
+        let handle = function.expressions.fetch_if(|each| *each == named);
+        lowering
+            .point_at(handle.map_or(Span::UNDEFINED, |each| function.expressions.get_span(each)));
+        arguments.push(Item::Scalars(
+            lowering.input(argument.ty, argument.binding.as_ref())?,
+        ));
+    }
+    lowering.call(function, info, arguments)?;
+    Ok(Kernel {
+        body: lowering.build.close().block,
+        graph: lowering.build.graph,
+        planes: lowering.planes,
+        lanes: lowering.lanes,
+        exact: program.source.is_exact(),
+    })
+}
+
+impl<'a> Frame<'a> {
+    fn new(function: &'a Function, info: &'a FunctionInfo, arguments: Vec<Item>) -> Self {
+        Self {
+            function,
+            info,
+            arguments,
+            expressions: vec![None; function.expressions.len()],
+            locals: Vec::new(),
+            result: 0,
+            jumps: Vec::new(),
+        }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub fn point_at(&mut self, span: Span) {
+        if span.is_defined() {
+            self.span = span;
+        }
+    }
+
+    pub fn unsupported(&self, what: &str) -> ShaderError {
+        let cause = format!("{what} cannot be translated to Rust");
+        self.program.source.error_at(self.span, cause)
+    }
+
+    pub fn shape(&self, ty: &TypeInner) -> Result<Shape> {
+        Shape::of(&self.program.module, ty).map_err(|what| self.unsupported(what))
+    }
+
+    pub fn named_shape(&self, ty: Handle<naga::Type>) -> Result<Shape> {
+        self.shape(&self.program.module.types[ty].inner)
+    }
+
+    /// A scalar of each type in `ty`, made by an operation that has no arguments.
+    pub fn filled(&mut self, ty: Handle<naga::Type>, op: Op) -> Result<Vec<Value>> {
+        let types = self.named_shape(ty)?.scalars().into_iter();
+        Ok(types.map(|ty| self.build.pure(op, ty, &[])).collect())
+    }
+
+    pub fn declare(&mut self, values: Vec<Value>) -> usize {
+        let first = self.variables.len();
+        self.variables.extend(values);
+        first
+    }
+
+    fn declare_global(
+        &mut self,
+        handle: Handle<GlobalVariable>,
+        variable: &GlobalVariable,
+    ) -> Result<Place> {
+        if let Some((binding, _)) = self.program.binding_of(handle) {
+            return Ok(Place::in_binding(binding));
+        }
+        match variable.space {
+            AddressSpace::Private => {
+                let values = match variable.init {
+                    Some(init) => self.global_constant(init)?,
+                    None => self.filled(variable.ty, Op::Constant(0))?,
+                };
+                Ok(Place::Variable(self.declare(values)))
+            }
+            AddressSpace::WorkGroup => {
+                let plane = self.planes.len();
+                for (ty, length) in self.named_shape(variable.ty)?.planes() {
+                    let name = variable.name.clone().unwrap_or_default();
+                    self.planes.push(Plane { name, ty, length });
+                }
+                Ok(Place::Shared { plane, index: ZERO })
+            }
+            _ => Err(self.unsupported("this address space")),
+        }
+    }
+
+    /// An argument of the entry point.
+    fn input(&mut self, ty: Handle<naga::Type>, binding: Option<&Binding>) -> Result<Vec<Value>> {
+        if let TypeInner::Struct { members, .. } = &self.program.module.types[ty].inner {
+            let inputs = members
+                .iter()
+                .map(|each| self.input(each.ty, each.binding.as_ref()));
+            return Ok(inputs.collect::<Result<Vec<_>>>()?.concat());
+        }
+        let build = &mut self.build;
+        let [group, groups] = [
+            ["group.id[0]", "group.id[1]", "group.id[2]"],
+            ["group.count[0]", "group.count[1]", "group.count[2]"],
+        ]
+        .map(|names| names.map(|name| build.pure(Op::Formula(name), Type::Word, &[])));
+        let size = self.program.workgroup_size;
+        let local = [0, 1, 2].map(|axis| {
+            let (inner, length) = (size[..axis].iter().product(), size[axis]);
+            if length == 1 {
+                ZERO
+            } else if length == self.lanes {
+                LANE
+            } else {
+                let arguments = [LANE, build.word(inner), build.word(length)];
+                build.apply("$0 / $1 % $2", &arguments)
+            }
+        });
+        Ok(match binding {
+            Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex)) if self.lanes == 1 => vec![ZERO],
+            Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex)) => vec![LANE],
+            Some(Binding::BuiltIn(BuiltIn::LocalInvocationId)) => local.into(),
+            Some(Binding::BuiltIn(BuiltIn::WorkGroupId)) => group.into(),
+            Some(Binding::BuiltIn(BuiltIn::NumWorkGroups)) => groups.into(),
+            Some(Binding::BuiltIn(BuiltIn::GlobalInvocationId)) => (0..3)
+                .map(|axis| {
+                    let length = build.word(size[axis]);
+                    let first = build.multiply(group[axis], length);
+                    build.add(first, local[axis])
+                })
+                .collect(),
+            _ => return Err(self.unsupported("a subgroup's built-in value")),
+        })
+    }
+
+    fn call(
+        &mut self,
+        function: &'a Function,
+        info: &'a FunctionInfo,
+        arguments: Vec<Item>,
+    ) -> Result<Vec<Value>> {
+        let caller = std::mem::replace(&mut self.frame, Frame::new(function, info, arguments));
+        let result = match &function.result {
+            Some(result) => self.filled(result.ty, Op::Undefined)?,
+            None => Vec::new(),
+        };
+        let count = result.len();
+        let first = self.declare(result);
+        self.frame.result = first;
+        for (handle, local) in function.local_variables.iter() {
+            self.point_at(function.local_variables.get_span(handle));
+            let values = match local.init {
+                Some(init) => self.scalars(init)?,
+                None => self.filled(local.ty, Op::Constant(0))?,
+            };
+            let place = self.declare(values);
+            self.frame.locals.push(place);
+        }
+        self.catching(Jump::Return, |this| {
+            this.sequence(&Step::all(&function.body))
+        })?;
+        self.frame = caller;
+        Ok(self.variables.drain(first..).take(count).collect())
+    }
+
+    pub fn statement(&mut self, statement: &'a Statement) -> Result<()> {
+        match *statement {
+            Statement::Emit(ref range) => {
+                for handle in range.clone() {
+                    self.frame.expressions[handle.index()] = Some(self.evaluate(handle)?);
+                }
+            }
+            Statement::Block(ref block) => self.sequence(&Step::all(block))?,
+            Statement::If {
+                condition,
+                ref accept,
+                ref reject,
+            } => {
+                let condition = self.scalars(condition)?[0];
+                self.branch(condition, &|this, taken| {
+                    this.sequence(&Step::all(if taken { accept } else { reject }))
+                })?;
+            }
+            Statement::Switch {
+                selector,
+                ref cases,
+            } => {
+                let selector = self.scalars(selector)?[0];
+                self.switch(selector, cases)?;
+            }
+            Statement::Loop {
+                ref body,
+                ref continuing,
+                break_if,
+            } => self.repeat(body, continuing, break_if)?,
+            Statement::Break => self.jump(Jump::Break, TRUE),
+            Statement::Continue => self.jump(Jump::Continue, TRUE),
+            Statement::Return { value } => {
+                if let Some(value) = value {
+                    let values = self.scalars(value)?;
+                    self.variables[self.frame.result..][..values.len()].copy_from_slice(&values);
+                }
+                self.jump(Jump::Return, TRUE);
+            }
+            // The lanes run in lockstep.
+            Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) => {}
+            Statement::Store { pointer, value } => {
+                let values = self.scalars(value)?;
+                self.store(pointer, &values)?;
+            }
+            Statement::Atomic {
+                pointer,
+                ref fun,
+                value,
+                result,
+            } => {
+                let values = self.atomic(pointer, fun, value)?;
+                self.keep(result, values);
+            }
+            Statement::WorkGroupUniformLoad { pointer, result } => {
+                let values = self.load(pointer)?;
+                self.keep(Some(result), values);
+            }
+            Statement::Call {
+                function,
+                ref arguments,
+                result,
+            } => {
+                let arguments = arguments.iter().map(|&each| self.item(each));
+                let arguments = arguments.collect::<Result<_>>()?;
+                let Program { module, info, .. } = self.program;
+                let values = self.call(&module.functions[function], &info[function], arguments)?;
+                self.keep(result, values);
+            }
+            Statement::SubgroupBallot { .. }
+            | Statement::SubgroupGather { .. }
+            | Statement::SubgroupCollectiveOperation { .. } => {
+                return Err(self.unsupported("a subgroup operation"));
+            }
+            _ => return Err(self.unsupported("this statement")),
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, result: Option<Handle<Expression>>, values: Vec<Value>) {
+        if let Some(result) = result {
+            self.frame.expressions[result.index()] = Some(Item::Scalars(values));
+        }
+    }
+}

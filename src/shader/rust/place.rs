@@ -1,0 +1,374 @@
+//! Pointers, and the loads and stores through them.
+
+use naga::{AtomicFunction, Expression, Handle};
+
+use super::super::program::Access;
+use super::Result;
+use super::builder::{LANE, TRUE, ZERO};
+use super::ir::{Field, Memory, Op, Type, Value};
+use super::lower::{Item, Lowering};
+use super::shape::Shape;
+
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    /// The first scalar's place in `Lowering::variables`.
+    Variable(usize),
+    /// The first plane, and the element of it.
+    Shared { plane: usize, index: Value },
+    /// The stride is zero until an index has been applied.
+    Buffer { field: Field, index: Value },
+}
+
+/// The places that it may point to, each with the condition under which it does. There are several
+/// only if a variable, which has no address, was indexed at run time.
+pub(super) type Pointer = Vec<(Value, Place)>;
+
+impl Place {
+    pub fn in_binding(binding: usize) -> Self {
+        let field = Field {
+            memory: Memory::Binding(binding),
+            stride: 0,
+            offset: 0,
+        };
+        Self::Buffer { field, index: ZERO }
+    }
+}
+
+/// What is read or written at once: a scalar, or a vector in a buffer.
+struct Cell {
+    place: Place,
+    ty: Type,
+    width: usize,
+    is_atomic: bool,
+}
+
+impl Lowering<'_> {
+    /// A pointer to a part of what `base` points to, whose shape is `shape`.
+    pub fn index_pointer(&mut self, base: Pointer, shape: &Shape, index: Value) -> Pointer {
+        let mut pointer = Vec::new();
+        for (condition, place) in base {
+            let is_array = matches!(shape, Shape::Array { .. });
+            match (place, self.build.bits(index)) {
+                (_, Some(known)) if known < shape.parts().into() => {
+                    pointer.push((condition, self.part(place, shape, known as u32)));
+                }
+                (
+                    Place::Buffer {
+                        field,
+                        index: outer,
+                    },
+                    _,
+                ) => {
+                    let step = shape.part(1).1;
+                    let stride = greatest_common_divisor(field.stride, step);
+                    let outer = self.scaled(outer, field.stride / stride, ZERO);
+                    let index = self.scaled(index, step / stride, outer);
+                    pointer.push((
+                        condition,
+                        Place::Buffer {
+                            field: Field { stride, ..field },
+                            index,
+                        },
+                    ));
+                }
+                (
+                    Place::Shared {
+                        plane,
+                        index: outer,
+                    },
+                    _,
+                ) if is_array => {
+                    let index = self.scaled(outer, shape.parts(), index);
+                    pointer.push((condition, Place::Shared { plane, index }));
+                }
+                _ => {
+                    for part in 0..shape.parts() {
+                        let chosen = self.equals(index, part);
+                        let chosen = self.build.and(condition, chosen);
+                        pointer.push((chosen, self.part(place, shape, part)));
+                    }
+                }
+            }
+        }
+        pointer
+    }
+
+    fn scaled(&mut self, index: Value, factor: u32, addend: Value) -> Value {
+        let factor = self.build.word(factor);
+        let product = self.build.multiply(index, factor);
+        self.build.add(product, addend)
+    }
+
+    fn part(&mut self, place: Place, shape: &Shape, part: u32) -> Place {
+        match place {
+            Place::Variable(first) => {
+                Place::Variable(first + shape.before(part, Shape::scalar_count))
+            }
+            Place::Shared { plane, index } if matches!(shape, Shape::Array { .. }) => {
+                let part = self.build.word(part);
+                let index = self.scaled(index, shape.parts(), part);
+                Place::Shared { plane, index }
+            }
+            Place::Shared { plane, index } => Place::Shared {
+                plane: plane + shape.before(part, |each| each.planes().len()),
+                index,
+            },
+            Place::Buffer { mut field, index } => {
+                field.offset += shape.part(part).1;
+                Place::Buffer { field, index }
+            }
+        }
+    }
+
+    fn cells(&mut self, place: Place, shape: &Shape) -> Vec<Cell> {
+        let (ty, width) = match (shape, place) {
+            (Shape::Scalar(ty), _) => (*ty, 1),
+            (Shape::Atomic, _) => (Type::Word, 1),
+            (Shape::Vector(ty, width), Place::Buffer { .. }) => (*ty, *width as usize),
+            _ => {
+                let of_part = |part| {
+                    let place = self.part(place, shape, part);
+                    self.cells(place, &shape.part(part).0)
+                };
+                return (0..shape.parts()).flat_map(of_part).collect();
+            }
+        };
+        let is_atomic = matches!(shape, Shape::Atomic);
+        vec![Cell {
+            place,
+            ty,
+            width,
+            is_atomic,
+        }]
+    }
+
+    fn pointer(&mut self, handle: Handle<Expression>) -> Result<(Pointer, Shape)> {
+        match self.item(handle)? {
+            Item::Pointer(pointer) => Ok((pointer, self.shape_of(handle)?)),
+            Item::Scalars(_) => unreachable!("naga has checked that it is a pointer"),
+        }
+    }
+
+    pub fn load(&mut self, pointer: Handle<Expression>) -> Result<Vec<Value>> {
+        let (pointer, shape) = self.pointer(pointer)?;
+        let mut values = self.zeros(&shape);
+        for (condition, place) in pointer {
+            let loaded = match place {
+                Place::Variable(first) => self.variables[first..][..values.len()].to_vec(),
+                _ => {
+                    let cells = self.cells(place, &shape);
+                    cells.iter().flat_map(|cell| self.load_cell(cell)).collect()
+                }
+            };
+            for (value, loaded) in values.iter_mut().zip(loaded) {
+                *value = self.build.select(condition, loaded, *value);
+            }
+        }
+        Ok(values)
+    }
+
+    pub fn store(&mut self, pointer: Handle<Expression>, values: &[Value]) -> Result<()> {
+        let (pointer, shape) = self.pointer(pointer)?;
+        for (condition, place) in pointer {
+            if let Place::Variable(first) = place {
+                for (variable, &value) in self.variables[first..].iter_mut().zip(values) {
+                    *variable = self.build.select(condition, value, *variable);
+                }
+                continue;
+            }
+            let mask = self.build.and(self.mask, condition);
+            let mut rest = values;
+            for cell in self.cells(place, &shape) {
+                self.store_cell(&cell, mask, &rest[..cell.width]);
+                rest = &rest[cell.width..];
+            }
+        }
+        Ok(())
+    }
+
+    fn load_cell(&mut self, cell: &Cell) -> Vec<Value> {
+        let &Cell { ty, width, .. } = cell;
+        let (field, index) = self.address(cell.place);
+        let constant = matches!(field.memory, Memory::Binding(binding)
+            if self.program.bindings[binding].access != Access::ReadWrite);
+        let node = |this: &mut Self, op, arguments: &[Value]| {
+            if constant {
+                this.build.pure(op, ty, arguments)
+            } else {
+                this.build.ordered(op, ty, arguments)
+            }
+        };
+        if !self.build.varies(index) {
+            let method = if cell.is_atomic {
+                "read_atomic"
+            } else {
+                "read"
+            };
+            let read = |at| node(self, Op::Read(component(field, ty, at), method), &[index]);
+            return (0..width).map(read).collect();
+        }
+        if cell.is_atomic {
+            return vec![self.update(cell.place, self.mask, "Load", [ZERO, ZERO])];
+        }
+        if let Some((plane, shift)) = self.shifted_lane(field, index) {
+            return vec![node(self, Op::Take { plane, shift }, &[])];
+        }
+        // Idle lanes can do no harm where nobody writes, and reading for them keeps rows whole.
+        let (base, runs) = self.runs(index, if constant { TRUE } else { self.mask });
+        let fetch = node(
+            self,
+            Op::Fetch {
+                field,
+                width,
+                constant,
+            },
+            &[base, runs],
+        );
+        (0..width)
+            .map(|at| self.build.pure(Op::Component(at), ty, &[fetch]))
+            .collect()
+    }
+
+    fn store_cell(&mut self, cell: &Cell, mask: Value, values: &[Value]) {
+        let (field, index) = self.address(cell.place);
+        let ty = cell.ty;
+        if cell.is_atomic {
+            self.update(cell.place, mask, "Exchange", [values[0], ZERO]);
+        } else if let Some((plane, shift)) = self.shifted_lane(field, index) {
+            self.build
+                .ordered(Op::Put { plane, shift }, ty, &[mask, values[0]]);
+        } else if values
+            .iter()
+            .chain([&index])
+            .any(|&each| self.build.varies(each))
+        {
+            let mut arguments = self.targets(index, mask).to_vec();
+            arguments.push(self.build.pure(Op::Pack, ty, values));
+            self.build.ordered(Op::Scatter(field), ty, &arguments);
+        } else {
+            let active = self.build.any(mask);
+            let guard = self.build.and(self.guard, active);
+            for (at, &value) in values.iter().enumerate() {
+                self.build.ordered(
+                    Op::Write(component(field, ty, at)),
+                    ty,
+                    &[guard, index, value],
+                );
+            }
+        }
+    }
+
+    pub fn atomic(
+        &mut self,
+        pointer: Handle<Expression>,
+        function: &AtomicFunction,
+        operand: Handle<Expression>,
+    ) -> Result<Vec<Value>> {
+        let signed = self.is_signed(operand);
+        let (name, compare) = match *function {
+            AtomicFunction::Add => ("Add", None),
+            AtomicFunction::Subtract => ("Subtract", None),
+            AtomicFunction::And => ("And", None),
+            AtomicFunction::ExclusiveOr => ("Xor", None),
+            AtomicFunction::InclusiveOr => ("Or", None),
+            AtomicFunction::Min => (if signed { "SignedMin" } else { "Min" }, None),
+            AtomicFunction::Max => (if signed { "SignedMax" } else { "Max" }, None),
+            AtomicFunction::Exchange { compare: None } => ("Exchange", None),
+            AtomicFunction::Exchange {
+                compare: Some(compare),
+            } => ("CompareExchange", Some(self.scalars(compare)?[0])),
+        };
+        let operand = self.scalars(operand)?[0];
+        // An atomic is neither in a variable nor in a vector, so it has one place.
+        let place = self.pointer(pointer)?.0[0].1;
+        let old = self.update(
+            place,
+            self.mask,
+            name,
+            [operand, compare.unwrap_or(operand)],
+        );
+        let exchanged = compare.map(|compare| self.build.equal(old, compare));
+        Ok([old].into_iter().chain(exchanged).collect())
+    }
+
+    fn update(
+        &mut self,
+        place: Place,
+        mask: Value,
+        name: &'static str,
+        operands: [Value; 2],
+    ) -> Value {
+        let (field, index) = self.address(place);
+        let mut arguments = self.targets(index, mask).to_vec();
+        arguments.extend(operands.map(|operand| self.build.row(operand)));
+        self.build
+            .ordered(Op::Atomic(field, name), Type::Word, &arguments)
+    }
+
+    pub fn array_length(&mut self, array: Handle<Expression>) -> Result<Value> {
+        let (pointer, shape) = self.pointer(array)?;
+        let field = Field {
+            stride: shape.part(1).1,
+            ..self.address(pointer[0].1).0
+        };
+        Ok(self.build.pure(Op::Length(field), Type::Word, &[]))
+    }
+
+    fn address(&self, place: Place) -> (Field, Value) {
+        match place {
+            Place::Variable(_) => unreachable!("a variable has no address"),
+            Place::Shared { plane, index } => {
+                let stride = self.planes[plane].ty.bytes();
+                (
+                    Field {
+                        memory: Memory::Plane(plane),
+                        stride,
+                        offset: 0,
+                    },
+                    index,
+                )
+            }
+            Place::Buffer { field, index } => (field, index),
+        }
+    }
+
+    /// The plane and the constant, if this is `plane[lane + constant]` and always in range.
+    fn shifted_lane(&mut self, field: Field, index: Value) -> Option<(usize, u32)> {
+        let (Memory::Plane(plane), (base, LANE)) = (field.memory, self.build.split_index(index))
+        else {
+            return None;
+        };
+        let shift = self.build.bits(base)?;
+        let in_range = shift + u64::from(self.lanes) <= self.planes[plane].length.into();
+        in_range.then_some((plane, shift as u32))
+    }
+
+    /// The uniform part of an index, and the runs of the rest.
+    fn runs(&mut self, index: Value, mask: Value) -> (Value, Value) {
+        let (base, rest) = self.build.split_index(index);
+        let rows = [rest, mask].map(|value| self.build.row(value));
+        (base, self.build.pure(Op::Runs, Type::Word, &rows))
+    }
+
+    /// Whether to write at all, and then as `runs`.
+    fn targets(&mut self, index: Value, mask: Value) -> [Value; 3] {
+        let (uniform, varying) = self.build.split_condition(mask);
+        let (base, runs) = self.runs(index, varying);
+        [self.build.and(self.guard, uniform), base, runs]
+    }
+}
+
+fn component(vector: Field, ty: Type, index: usize) -> Field {
+    Field {
+        offset: vector.offset + index as u32 * ty.bytes(),
+        ..vector
+    }
+}
+
+fn greatest_common_divisor(a: u32, b: u32) -> u32 {
+    if a == 0 {
+        b
+    } else {
+        greatest_common_divisor(b % a, a)
+    }
+}

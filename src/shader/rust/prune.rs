@@ -1,0 +1,86 @@
+//! Drops whatever no write to memory depends on.
+
+use super::ir::{Block, Graph, Move, Statement, Value};
+
+pub(super) fn prune(graph: &Graph, body: &mut Block) {
+    let mut marks = Marks {
+        graph,
+        used: vec![false; graph.nodes.len()],
+        changed: true,
+    };
+    while std::mem::take(&mut marks.changed) {
+        marks.block(body);
+    }
+    marks.sweep(body);
+}
+
+struct Marks<'a> {
+    graph: &'a Graph,
+    used: Vec<bool>,
+    changed: bool,
+}
+
+impl Marks<'_> {
+    fn mark(&mut self, value: Value) {
+        self.changed |= !std::mem::replace(&mut self.used[value.0], true);
+    }
+
+    /// Each of these three marks what its argument uses, and tells whether that is needed at all.
+    fn block(&mut self, block: &Block) -> bool {
+        let mut needed = self.moves(&block.moves);
+        for statement in block.statements.iter().rev() {
+            needed |= self.statement(statement);
+        }
+        needed
+    }
+
+    fn moves(&mut self, moves: &[Move]) -> bool {
+        let mut needed = false;
+        for each in moves {
+            if self.used[each.phi.0] {
+                self.mark(each.source);
+                needed = true;
+            }
+        }
+        needed
+    }
+
+    fn statement(&mut self, statement: &Statement) -> bool {
+        let (needed, inputs) = match statement {
+            Statement::Node(value) => {
+                let node = &self.graph[*value];
+                (
+                    self.used[value.0] || node.writes(),
+                    node.arguments.as_slice(),
+                )
+            }
+            Statement::If { condition, arms } => (
+                self.block(&arms[0]) | self.block(&arms[1]),
+                std::slice::from_ref(condition),
+            ),
+            Statement::Loop { entry, body, again } => (
+                self.block(body) | self.moves(entry),
+                std::slice::from_ref(again),
+            ),
+        };
+        if needed {
+            inputs.iter().for_each(|&input| self.mark(input));
+        }
+        needed
+    }
+
+    fn sweep(&mut self, block: &mut Block) {
+        block.moves.retain(|each| self.used[each.phi.0]);
+        block.statements.retain(|each| self.statement(each));
+        for statement in &mut block.statements {
+            match statement {
+                Statement::Node(_) => {}
+                Statement::If { arms, .. } => arms.iter_mut().for_each(|arm| self.sweep(arm)),
+                Statement::Loop { entry, body, .. } => {
+                    entry.retain(|each| self.used[each.phi.0]);
+                    self.sweep(body);
+                }
+            }
+        }
+    }
+}
