@@ -277,21 +277,23 @@ fn report(
 
 /// What the options have to do with a test that was not passed, if anything.
 fn why_not_passed(test: Verdict, options: &Options) -> Option<&'static str> {
+    let error = test.error.filter(|_| !test.passed)?;
     // Beyond the bound that rounding keeps to, the cause lies elsewhere.
-    let error = test.error.filter(|error| !test.passed && *error < 2e-3);
-    error.and(if options.walls == Walls::Ideal {
+    let (is_small, is_single) = (error < 2e-3, options.precision == Precision::F32);
+    let rounds_otherwise = is_single || options.arithmetic == Arithmetic::Fast;
+    if options.walls == Walls::Ideal {
         Some("the expected answers are for CloverLeaf's own walls; run without `--walls ideal`")
-    } else if options.precision == Precision::F32 {
-        Some("the expected answers are for f64; run without `--precision f32`")
-    } else if test.problem == CHAOTIC && options.arithmetic == Arithmetic::Fast {
+    } else if is_small && rounds_otherwise && test.problem == CHAOTIC {
         Some(
             "test problem 3 is chaotic: any change of rounding moves its kinetic energy by a few \
-             parts in 10,000, so this error is no fault. To pass it, run with `--arithmetic exact`, \
-             which takes a device that has it (see `marsilea devices`).",
+             parts in 10,000, so this error is no fault. To pass it, run in f64 with \
+             `--arithmetic exact`, on a device for which `marsilea devices` lists that.",
         )
+    } else if is_small && is_single {
+        Some("the expected answers are for f64; run without `--precision f32`")
     } else {
         None
-    })
+    }
 }
 
 #[cfg(test)]

@@ -112,6 +112,29 @@ fn a_test_that_is_not_passed_is_status_1() {
 }
 
 #[test]
+fn test_problem_3_gets_exact_arithmetic_where_the_device_has_it() {
+    let Some(folder) = Folder::with_device() else {
+        return;
+    };
+    folder.write_deck("clover.in", "tiny_corner", "test_problem 3");
+    let backends = folder.run("devices --json").json();
+    for backend in backends.as_array().unwrap() {
+        let (name, device) = (backend["backend"].as_str().unwrap(), &backend["devices"][0]);
+        if device["f64"] != true {
+            continue;
+        }
+        let arithmetic = |options: &str| {
+            let ran = folder.run(&format!(
+                "hydro --json --backend {name} --device 0 {options}"
+            ));
+            ran.ended(1, "").json()["arithmetic"].clone()
+        };
+        assert_eq!(arithmetic("") == "exact", device["exact_arithmetic"]);
+        assert_eq!(arithmetic("--arithmetic fast"), "fast");
+    }
+}
+
+#[test]
 fn a_breakdown_is_status_1_and_is_logged() {
     let Some(folder) = Folder::with_device() else {
         return;
