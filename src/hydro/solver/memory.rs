@@ -6,14 +6,12 @@ use super::shared::{Progress, STARTING, Survey};
 use super::tiling::Tiling;
 use crate::Result;
 use crate::device::{Buffer, Device, Element, Precision, Real};
-use crate::grid::{Extent, Field, Layout};
+use crate::grid::{Extent, Field, Layout, RECORDS};
 use crate::hydro::problem::Problem;
 use crate::hydro::{Options, Walls};
 
 /// The rows that one step reads beyond those that it writes: the reaches in `step.rs`, added up.
 const HALO: u32 = 7;
-/// The records kept on the device. A batch of steps must be shorter.
-pub(super) const RECORDS: usize = 64;
 /// Two states of four values, and two swept volumes.
 const REALS_PER_CELL: u64 = 10;
 

@@ -11,7 +11,6 @@ mod step;
 mod tests;
 mod tiling;
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 pub use record::{Step, Summary};
@@ -20,14 +19,12 @@ pub(crate) use tiling::Tiling;
 
 use super::problem::Problem;
 use super::{Deck, Options};
-use crate::device::{Device, DeviceKind, Element, Read, Real, Recording};
+use crate::device::{Device, Element, Read, Real, Recording};
+use crate::grid::{Batches, RECORDS};
 use crate::{Error, Result};
-use memory::{Memory, RECORDS};
+use memory::Memory;
 use shared::{FINISHED, Progress, RUNNING, UNPHYSICAL};
 use step::{PASSES, Planner};
-
-/// While the host reports one batch, the device has the next.
-const BATCHES_IN_FLIGHT: usize = 2;
 
 /// A quantity of the solution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,14 +61,7 @@ pub struct Solver {
     problem: Problem,
     options: Options,
     memory: Memory,
-    /// One step, after an even and after an odd number of them.
-    single_steps: [Recording; 2],
-    /// `batch_steps` steps, after an even number.
-    batch: Recording,
-    batch_steps: u64,
-    submitted: u64,
-    /// The records as each submitted batch leaves them.
-    in_flight: VecDeque<Read<Progress>>,
+    batches: Batches<Read<Progress>>,
     /// The last record that the host has seen.
     progress: Progress,
     profile: Vec<(Stage, f64)>,
@@ -96,14 +86,8 @@ impl Solver {
         device.record(&planner.start()?)?.submit()?;
 
         let steps = [planner.step(0)?, planner.step(1)?];
-        let batch_steps = batch_steps(info.kind, problem.cells, steps[0].len());
-        let batch: Vec<_> = steps.iter().cycle().take(batch_steps).cloned().collect();
         Ok(Self {
-            single_steps: [device.record(&steps[0])?, device.record(&steps[1])?],
-            batch: device.record(&batch.concat())?,
-            batch_steps: batch_steps as u64,
-            submitted: 0,
-            in_flight: VecDeque::new(),
+            batches: Batches::new(device, problem.cells, &steps)?,
             progress: memory.progress.read_all()?.wait()?[0],
             profile: Vec::new(),
             device: device.clone(),
@@ -129,15 +113,17 @@ impl Solver {
         let last_step = last_step.min(self.problem.end_step.max(1));
         let mut steps = Vec::new();
         if self.progress.status == RUNNING {
-            while self.in_flight.len() < BATCHES_IN_FLIGHT && self.submitted < last_step {
-                self.submit_batch(last_step)?;
-            }
-            if let Some(records) = self.in_flight.pop_front() {
+            let submit = |recording: &Recording| match self.options.profile {
+                true => add_times(recording, &mut self.profile),
+                false => recording.submit(),
+            };
+            let read = || self.memory.records.read_all();
+            if let Some(records) = self.batches.next(last_step, submit, read)? {
                 steps = self.follow(&records.wait()?);
             }
         }
         if self.progress.status != RUNNING {
-            self.in_flight.clear();
+            self.batches.stopped_after(self.progress.step.into());
             self.device.finish()?;
         }
         match self.progress.breakdown() {
@@ -207,34 +193,6 @@ impl Solver {
         self.problem.cells.map(|cells| cells + u32::from(on_nodes))
     }
 
-    fn submit_batch(&mut self, last_step: u64) -> Result<()> {
-        let (first, length) = (self.submitted, self.batch_steps);
-        // Ending on a multiple of the length lets the batches after this one be whole.
-        let end = (first + 1).next_multiple_of(length).min(last_step);
-        let recordings: Vec<&Recording> = if end - first == length && first % 2 == 0 {
-            vec![&self.batch]
-        } else {
-            let single = |taken: u64| &self.single_steps[taken as usize % 2];
-            (first..end).map(single).collect()
-        };
-        for recording in recordings {
-            if !self.options.profile {
-                recording.submit()?;
-                continue;
-            }
-            for (label, seconds) in recording.time()? {
-                let stage = Stage::of(label);
-                match self.profile.iter_mut().find(|(each, _)| *each == stage) {
-                    Some((_, total)) => *total += seconds,
-                    None => self.profile.push((stage, seconds)),
-                }
-            }
-        }
-        self.submitted = end;
-        self.in_flight.push_back(self.memory.records.read_all()?);
-        Ok(())
-    }
-
     /// Moves `progress` along the records that follow it, and gives the sound steps among them.
     fn follow(&mut self, records: &[Progress]) -> Vec<Step> {
         let mut steps = Vec::new();
@@ -253,15 +211,14 @@ impl Solver {
     }
 }
 
-/// Enough steps to hide the cost of a submission, yet far under a second on a slow device of this
-/// kind, since desktops reset a GPU that is busy for two.
-fn batch_steps(kind: DeviceKind, [nx, ny]: [u32; 2], commands_per_step: usize) -> usize {
-    const MAX_COMMANDS: usize = 1024;
-    let cell_steps: u64 = match kind {
-        DeviceKind::DiscreteGpu => 1 << 25,
-        _ => 1 << 21,
-    };
-    let by_work = cell_steps / (u64::from(nx) * u64::from(ny));
-    let most = (by_work as usize).min(MAX_COMMANDS / commands_per_step);
-    1 << most.clamp(1, RECORDS / 2).ilog2()
+/// Runs a recording, and adds the device's seconds in each launch to its stage's.
+fn add_times(recording: &Recording, profile: &mut Vec<(Stage, f64)>) -> Result<()> {
+    for (label, seconds) in recording.time()? {
+        let stage = Stage::of(label);
+        match profile.iter_mut().find(|(each, _)| *each == stage) {
+            Some((_, total)) => *total += seconds,
+            None => profile.push((stage, seconds)),
+        }
+    }
+    Ok(())
 }

@@ -1,0 +1,78 @@
+//! Keeping a device busy with steps whose records the host reads later.
+
+use std::collections::VecDeque;
+
+use crate::Result;
+use crate::device::{Command, Device, DeviceKind, Recording};
+
+/// The length of the ring in which a device keeps the records of its steps.
+pub(crate) const RECORDS: usize = 64;
+/// While the host reports one batch, the device has the next.
+const IN_FLIGHT: usize = 2;
+
+/// Submits steps in batches, each followed by a read `T` of the records that it leaves.
+pub(crate) struct Batches<T> {
+    /// One step, after an even and after an odd number of them.
+    singles: [Recording; 2],
+    /// `length` steps, after an even number.
+    whole: Recording,
+    length: u64,
+    submitted: u64,
+    in_flight: VecDeque<T>,
+}
+
+impl<T> Batches<T> {
+    /// `steps` are the commands that follow an even and an odd number of steps.
+    pub fn new(device: &Device, cells: [u32; 2], steps: &[Vec<Command>; 2]) -> Result<Self> {
+        let length = batch_length(device.info().kind, cells, steps[0].len());
+        let whole: Vec<_> = steps.iter().cycle().take(length).cloned().collect();
+        Ok(Self {
+            singles: [device.record(&steps[0])?, device.record(&steps[1])?],
+            whole: device.record(&whole.concat())?,
+            length: length as u64,
+            submitted: 0,
+            in_flight: VecDeque::new(),
+        })
+    }
+
+    /// Tops up the batches in flight, as far as `last_step`, and gives the oldest one's read.
+    pub fn next(
+        &mut self,
+        last_step: u64,
+        mut submit: impl FnMut(&Recording) -> Result<()>,
+        read: impl Fn() -> Result<T>,
+    ) -> Result<Option<T>> {
+        while self.in_flight.len() < IN_FLIGHT && self.submitted < last_step {
+            let first = self.submitted;
+            // Ending on a multiple of the length lets the batches after this one be whole.
+            let end = (first + 1).next_multiple_of(self.length).min(last_step);
+            if end - first == self.length && first.is_multiple_of(2) {
+                submit(&self.whole)?;
+            } else {
+                (first..end).try_for_each(|taken| submit(&self.singles[taken as usize % 2]))?;
+            }
+            self.submitted = end;
+            self.in_flight.push_back(read()?);
+        }
+        Ok(self.in_flight.pop_front())
+    }
+
+    /// Forgets the batches in flight, which do nothing: the device stopped after `taken` steps.
+    pub fn stopped_after(&mut self, taken: u64) {
+        self.in_flight.clear();
+        self.submitted = taken;
+    }
+}
+
+/// Enough steps to hide the cost of a submission, yet far under a second on a slow device of this
+/// kind, since desktops reset a GPU that is busy for two.
+fn batch_length(kind: DeviceKind, [nx, ny]: [u32; 2], commands_per_step: usize) -> usize {
+    const MAX_COMMANDS: usize = 1024;
+    let cell_steps: u64 = match kind {
+        DeviceKind::DiscreteGpu => 1 << 25,
+        _ => 1 << 21,
+    };
+    let by_work = cell_steps / (u64::from(nx) * u64::from(ny));
+    let most = (by_work as usize).min(MAX_COMMANDS / commands_per_step);
+    1 << most.clamp(1, RECORDS / 2).ilog2()
+}
