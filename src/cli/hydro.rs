@@ -129,7 +129,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
 }
 
 /// The deck, and its file if it has one. A file wins over a built-in deck of the same name.
-fn load(named: Option<&Path>) -> Result<(Deck, Option<&Path>)> {
+pub(super) fn load(named: Option<&Path>) -> Result<(Deck, Option<&Path>)> {
     let usual = Path::new("clover.in");
     let path = match named {
         Some(path) => path,

@@ -6,6 +6,7 @@ mod device_options;
 mod devices;
 mod examples;
 mod hydro;
+mod info;
 mod progress;
 
 use std::io::ErrorKind;
@@ -42,6 +43,8 @@ enum Command {
     Bench(bench::Arguments),
     /// List the devices, what each can do, and why a back end is missing
     Devices(devices::Arguments),
+    /// Describe a raster, or a deck and the memory that it needs
+    Info(info::Arguments),
     /// List the built-in decks, or print one to edit
     Examples(examples::Arguments),
 }
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Hydro(arguments) => hydro::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Devices(arguments) => devices::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
         Command::Examples(arguments) => examples::run(&arguments),
     };
     ExitCode::from(match outcome {

@@ -68,6 +68,12 @@ impl Write for Output {
     }
 }
 
+impl Seek for Output {
+    fn seek(&mut self, position: io::SeekFrom) -> io::Result<u64> {
+        self.writer.seek(position)
+    }
+}
+
 pub(crate) fn cannot_write(path: &Path, source: io::Error) -> Error {
     let cause = format!("cannot be written: {source}");
     Error::io(path, io::Error::new(source.kind(), cause))

@@ -3,4 +3,10 @@
 pub(crate) mod atomic;
 pub(crate) mod fortran;
 pub(crate) mod image;
+#[cfg(test)]
+mod mutation;
+pub(crate) mod netcdf;
+pub(crate) mod raster;
+pub(crate) mod series;
+pub(crate) mod table;
 pub(crate) mod text;

@@ -65,6 +65,14 @@ pub(crate) fn nearest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
+/// A piece of a file for a message: short, and with nothing that a terminal would obey.
+pub(crate) fn quoted(text: &str) -> String {
+    let printable = |c: char| if c.is_control() { '\u{fffd}' } else { c };
+    let mut characters = text.chars().map(printable);
+    let shown: String = characters.by_ref().take(40).collect();
+    format!("`{shown}{}`", characters.next().map_or("", |_| "…"))
+}
+
 /// A number for people, to so many significant digits, with no exponent if it is moderate.
 pub(crate) fn rounded(value: f64, digits: usize) -> String {
     match value.abs().log10().floor() {

@@ -38,6 +38,20 @@ pub(super) struct Memory {
     pub bytes: u64,
 }
 
+fn extent(problem: &Problem, precision: Precision) -> Extent {
+    Extent {
+        cells: problem.cells,
+        staggered: true,
+        halo: HALO,
+        element_bytes: Pair::size(precision),
+    }
+}
+
+/// The device memory that a run needs, but for halos and a few small buffers.
+pub(crate) fn field_bytes(problem: &Problem, precision: Precision) -> u64 {
+    extent(problem, precision).elements() * REALS_PER_CELL * Real::size(precision) as u64
+}
+
 impl Memory {
     /// Refuses a mesh that does not fit before it allocates anything.
     pub fn new(
@@ -47,15 +61,10 @@ impl Memory {
         tiling: Tiling,
     ) -> Result<Self> {
         let precision = options.precision;
-        let extent = Extent {
-            cells: problem.cells,
-            staggered: true,
-            halo: HALO,
-            element_bytes: Pair::size(precision),
-        };
+        let extent = extent(problem, precision);
         let cell_bytes = REALS_PER_CELL * Real::size(precision) as u64;
         // First without halos, since an absurd mesh has too many slabs to list.
-        device.require_memory(extent.elements() * cell_bytes)?;
+        device.require_memory(field_bytes(problem, precision))?;
         tiling.require_width(device.info(), problem.cells[0])?;
         let layout = Arc::new(Layout::new(extent, device.info(), options.slabs)?);
         let tiles: usize = (layout.slabs.iter())

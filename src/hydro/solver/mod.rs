@@ -23,6 +23,7 @@ use crate::device::{Device, Element, Read, Real, Recording};
 use crate::grid::{Batches, RECORDS};
 use crate::{Error, Result};
 use memory::Memory;
+pub(crate) use memory::field_bytes;
 use shared::{FINISHED, Progress, RUNNING, UNPHYSICAL};
 use step::{PASSES, Planner};
 

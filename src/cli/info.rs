@@ -1,0 +1,153 @@
+//! `marsilea info`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{Status, console, hydro};
+use crate::hydro::{Deck, field_bytes};
+use crate::io::raster::{self, Raster};
+use crate::io::text::rounded;
+use crate::{Precision, Result};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A raster, a deck, or a name from `marsilea examples`
+    file: PathBuf,
+
+    /// Print one JSON value
+    #[arg(long)]
+    json: bool,
+}
+
+/// The same facts, for programs and for people.
+struct Description {
+    json: Value,
+    lines: Vec<(&'static str, String)>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status> {
+    let path = &arguments.file;
+    let description = if raster::is_raster(path) {
+        describe_raster(&Raster::read(path)?)
+    } else {
+        describe_deck(&hydro::load(Some(path))?.0)
+    };
+    if arguments.json {
+        console::print_json(&description.json)?;
+    } else {
+        for (label, text) in description.lines {
+            console::print(format!("{:<12}{text}", format!("{label}:")))?;
+        }
+    }
+    Ok(Status::Done)
+}
+
+fn describe_raster(raster: &Raster) -> Description {
+    let (frame, statistics) = (raster.frame, raster.statistics());
+    // A raster whose units make no sense cannot be simulated, but its user needs to see why.
+    let conversion = raster
+        .ground_scale()
+        .map_or_else(|error| Some(error.to_string()), |(_, notice)| notice);
+    for notice in raster
+        .notices
+        .iter()
+        .chain(&conversion)
+        .chain(&raster.height_scale().1)
+    {
+        console::tell(format!("note: {notice}"));
+    }
+    let [nx, ny] = frame.cells;
+    let [dx, dy] = frame.cell_size.map(tidy);
+    let [west, south, east, north] = frame.edges().map(tidy);
+    let values = match (statistics.min, statistics.max, statistics.mean) {
+        (Some(min), Some(max), Some(mean)) => format!("{min} to {max}, mean {}", rounded(mean, 6)),
+        _ => "none".to_owned(),
+    };
+    Description {
+        json: json!({
+            "kind": "raster",
+            "cells": frame.cells,
+            "cell_size": frame.cell_size,
+            "edges": frame.edges(),
+            "crs": (!raster.crs.is_none()).then(|| raster.crs.name()),
+            "nodata_cells": statistics.nodata_cells,
+            "min": statistics.min,
+            "max": statistics.max,
+            "mean": statistics.mean,
+        }),
+        lines: vec![
+            ("Raster", raster.name.clone()),
+            (
+                "Cells",
+                format!(
+                    "{nx} x {ny}, of which {} have no data",
+                    statistics.nodata_cells
+                ),
+            ),
+            ("Cell size", format!("{dx} x {dy}")),
+            (
+                "Edges",
+                format!("west {west}, south {south}, east {east}, north {north}"),
+            ),
+            ("CRS", raster.crs.name()),
+            ("Values", values),
+        ],
+    }
+}
+
+fn describe_deck(deck: &Deck) -> Description {
+    for warning in deck.warnings() {
+        console::tell(format!("warning: {warning}"));
+    }
+    let (problem, test_problem) = (&deck.problem, deck.reporting.test_problem);
+    let ([nx, ny], [x0, y0], [x1, y1]) = (problem.cells, problem.lower, problem.upper);
+    let [double, single] =
+        [Precision::F64, Precision::F32].map(|precision| field_bytes(problem, precision));
+    let mut lines = vec![
+        ("Deck", deck.name.clone()),
+        (
+            "Cells",
+            format!("{nx} x {ny}, from ({x0}, {y0}) to ({x1}, {y1})"),
+        ),
+        ("States", problem.states.len().to_string()),
+        (
+            "Ends",
+            format!("at time {} or step {}", problem.end_time, problem.end_step),
+        ),
+        (
+            "Memory",
+            format!("{} in f64, {} in f32", size(double), size(single)),
+        ),
+    ];
+    lines.extend((test_problem != 0).then(|| ("Test", format!("problem {test_problem}"))));
+    Description {
+        json: json!({
+            "kind": "deck",
+            "cells": problem.cells,
+            "cell_size": problem.spacing(),
+            "edges": [x0, y0, x1, y1],
+            "states": problem.states.len(),
+            "end_time": problem.end_time,
+            "end_step": problem.end_step,
+            "test_problem": (test_problem != 0).then_some(test_problem),
+            "device_bytes": { "f64": double, "f32": single },
+        }),
+        lines,
+    }
+}
+
+/// Without the last digits, which are rounding.
+fn tidy(value: f64) -> f64 {
+    format!("{value:.12e}").parse().unwrap_or(value)
+}
+
+fn size(bytes: u64) -> String {
+    let power = (bytes.max(1).ilog(1024) as usize).min(4);
+    let unit = ["bytes", "KiB", "MiB", "GiB", "TiB"][power];
+    format!(
+        "{} {unit}",
+        rounded(bytes as f64 / 1024f64.powi(power as i32), 3)
+    )
+}

@@ -1,0 +1,372 @@
+//! Series of time and value, as spreadsheets save them. `docs/formats.md` says what is understood.
+//!
+//! Whatever could be read in two ways is refused, with the line and a way to say which is meant.
+
+mod heading;
+mod moment;
+mod number;
+mod sheet;
+#[cfg(test)]
+mod tests;
+mod times;
+
+use std::path::Path;
+
+use super::text::{self, quoted};
+use crate::{Error, Result};
+use heading::{Heading, Unit};
+use moment::Moment;
+use number::{Mark, Number};
+use sheet::Sheet;
+
+const MAX_BYTES: u64 = 64 << 20;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Series {
+    /// The file, as the user named it.
+    pub name: String,
+    /// In seconds. There is at least one, and none is less than the one before.
+    pub times: Vec<f64>,
+    /// In the unit of the [`Quantity`].
+    pub values: Vec<f64>,
+    pub start: Start,
+    /// What was assumed or converted, each as `file: text`.
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantity {
+    /// m
+    Level,
+    /// m³/s
+    Discharge,
+    /// mm/h
+    Rain,
+}
+
+/// What a series' time 0 is, before [`align`]. Dates are in seconds since 1970.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Start {
+    /// The start of the run.
+    Elapsed,
+    /// Seconds since midnight.
+    Clock(f64),
+    /// In a time zone that is not given.
+    Date(f64),
+    /// As `Date`, if the day comes first and if the month does.
+    EitherDate([f64; 2]),
+    ZonedDate(f64),
+}
+
+struct Fault {
+    line: Option<usize>,
+    cause: String,
+}
+
+type Reading<T> = std::result::Result<T, Fault>;
+
+impl Fault {
+    fn at(line: usize, cause: impl Into<String>) -> Self {
+        Self {
+            line: Some(line),
+            cause: cause.into(),
+        }
+    }
+}
+
+/// The two columns, each cell with its line. One of the lists of times stays empty.
+#[derive(Default)]
+struct Columns {
+    numbers: Vec<(usize, Number)>,
+    moments: Vec<(usize, Moment)>,
+    values: Vec<(usize, Number)>,
+}
+
+impl Series {
+    pub fn read(path: &Path, quantity: Quantity) -> Result<Self> {
+        Self::parse(
+            &path.display().to_string(),
+            &text::read(path, MAX_BYTES)?,
+            quantity,
+        )
+    }
+
+    /// `text` is as [`text::decode`] gives it.
+    pub fn parse(name: &str, text: &str, quantity: Quantity) -> Result<Self> {
+        Self::from_text(name, text, quantity)
+            .map_err(|fault| Error::input(name, fault.line, fault.cause))
+    }
+
+    fn from_text(name: &str, text: &str, quantity: Quantity) -> Reading<Self> {
+        let sheet = Sheet::find(text, quantity)?;
+        let mut notices = sheet.notices.clone();
+        let columns = Columns::read(&sheet, &mut notices)?;
+        let mut convert = |heading: &Heading, unit, ours: &str, advice: &str, numbers: Vec<f64>| {
+            let text = quoted(&heading.text);
+            let factor = match unit {
+                Unit::Factor(factor) => factor,
+                Unit::Unstated if heading.has_brackets() => {
+                    notices.push(format!(
+                        "{text} has no unit that is known, and is taken to be in {ours}"
+                    ));
+                    1.0
+                }
+                Unit::Unstated => 1.0,
+                Unit::Unusable => {
+                    return Err(Fault {
+                        line: sheet.heading_line,
+                        cause: format!("{text} cannot be converted to {ours}; {advice}"),
+                    });
+                }
+            };
+            if factor != 1.0 {
+                notices.push(format!("{text} is converted to {ours}"));
+            }
+            Ok(numbers
+                .into_iter()
+                .map(|number| number * factor)
+                .collect::<Vec<f64>>())
+        };
+
+        let values = resolve(&columns.values, &columns.numbers, sheet.separator)?;
+        if let Some(at) = values
+            .iter()
+            .position(|value| [-999.0, -999.9, -999.99, -9999.0, -99999.0].contains(value))
+        {
+            return Err(Fault::at(
+                columns.values[at].0,
+                format!(
+                    "{} marks a missing value; fill it in, or delete the row",
+                    values[at]
+                ),
+            ));
+        }
+        let (ours, advice) = quantity.unit_and_advice();
+        let values = convert(
+            &sheet.value_heading,
+            sheet.value_heading.value_unit(quantity),
+            ours,
+            advice,
+            values,
+        )?;
+        let (times, start) = if columns.moments.is_empty() {
+            let times = resolve(&columns.numbers, &columns.values, sheet.separator)?;
+            if times[0] >= 1e7 {
+                let cause = format!(
+                    "the first time, {}, looks like a date; write dates as 2024-01-31 06:30",
+                    times[0]
+                );
+                return Err(Fault::at(columns.values[0].0, cause));
+            }
+            let advice = "give times in s, min, h or d, or as dates such as 2024-01-31 06:30";
+            (
+                convert(
+                    &sheet.time_heading,
+                    sheet.time_heading.time_unit(),
+                    "seconds",
+                    advice,
+                    times,
+                )?,
+                Start::Elapsed,
+            )
+        } else {
+            times::elapsed(&columns.moments, &sheet.time_heading, &mut notices)?
+        };
+        let line = |row: usize| columns.values[row].0;
+        if let Some(row) =
+            (0..times.len()).find(|row| !(times[*row].is_finite() && values[*row].is_finite()))
+        {
+            return Err(Fault::at(line(row), "a number is too large"));
+        }
+        if let Some(row) = times.windows(2).position(|pair| pair[1] < pair[0]) {
+            let cause = format!(
+                "the times are out of order: this one is earlier than that on line {}",
+                line(row)
+            );
+            return Err(Fault::at(line(row + 1), cause));
+        }
+        if let Some(row) = times.windows(3).position(|three| three[0] == three[2]) {
+            return Err(Fault::at(
+                line(row + 2),
+                "three rows have the same time; two make a step, but more cannot",
+            ));
+        }
+        let notices = notices
+            .iter()
+            .map(|notice| format!("{name}: {notice}"))
+            .collect();
+        Ok(Self {
+            name: name.to_owned(),
+            times,
+            values,
+            start,
+            notices,
+        })
+    }
+}
+
+impl Quantity {
+    fn unit_and_advice(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Level => ("m", "give levels in m, cm, mm or ft"),
+            Self::Discharge => ("m³/s", "give discharges in m3/s, l/s or cfs"),
+            Self::Rain => (
+                "mm/h",
+                "give a rate, such as mm/h or in/h: divide the depth that fell in each interval by its length",
+            ),
+        }
+    }
+}
+
+impl Columns {
+    fn read(sheet: &Sheet, notices: &mut Vec<String>) -> Reading<Self> {
+        let mut columns = Self::default();
+        // Words below the table, such as a total or a source, unless more data follow them.
+        let mut footer = None;
+        for row in sheet.rows() {
+            let (line, time) = (row.line, sheet.time(&row));
+            let not_a_time = || {
+                Fault::at(
+                    line,
+                    format!(
+                        "{} is not a time: give a number, or a date such as 2024-01-31 06:30",
+                        quoted(&time)
+                    ),
+                )
+            };
+            match (Number::parse(&time), &mut columns) {
+                (
+                    Some(number),
+                    Self {
+                        numbers, moments, ..
+                    },
+                ) if moments.is_empty() => numbers.push((line, number)),
+                (
+                    _,
+                    Self {
+                        numbers, moments, ..
+                    },
+                ) => match Moment::parse(&time) {
+                    Some(moment) if numbers.is_empty() => moments.push((line, moment)),
+                    None if time.chars().take(3).filter(|c| c.is_alphabetic()).count() == 3 => {
+                        footer.get_or_insert_with(not_a_time);
+                        continue;
+                    }
+                    None if !is_number(&time) => return Err(not_a_time()),
+                    _ => {
+                        return Err(Fault::at(
+                            line,
+                            "some times are numbers, and others are dates or times of day",
+                        ));
+                    }
+                },
+            }
+            if let Some(fault) = footer {
+                return Err(fault);
+            }
+            let value = sheet.value(&row)?;
+            let number = Number::parse(value).ok_or_else(|| match value {
+                "" => Fault::at(line, "the value is missing; fill it in, or delete the row"),
+                _ => Fault::at(line, format!("{} is not a number", quoted(value))),
+            })?;
+            columns.values.push((line, number));
+        }
+        match footer {
+            Some(fault) if columns.values.is_empty() => return Err(fault),
+            Some(Fault {
+                line: Some(line), ..
+            }) => notices.push(format!("the text from line {line} on is left out")),
+            _ => {}
+        }
+        Ok(columns)
+    }
+}
+
+fn is_number(cell: &str) -> bool {
+    Number::parse(cell).is_some()
+}
+
+/// A column's numbers. Its decimal mark is shown by its own cells, or else by the other column's.
+fn resolve(
+    column: &[(usize, Number)],
+    other: &[(usize, Number)],
+    separator: u8,
+) -> Reading<Vec<f64>> {
+    let shown = column
+        .iter()
+        .chain(other)
+        .find_map(|(_, number)| number.evidence());
+    let usual = if separator == b';' {
+        Mark::Comma
+    } else {
+        Mark::Point
+    };
+    let mark = shown.unwrap_or(usual);
+    let read = |&(line, number): &(usize, Number)| {
+        let cause = match [Mark::Point, Mark::Comma].map(|mark| number.with(mark)) {
+            // With nothing else to go by, the usual mark is trusted as a decimal mark but not as a
+            // sign of thousands, which would make the number larger.
+            [Some(a), Some(b)]
+                if shown.is_none()
+                    && number.is_ambiguous()
+                    && number.with(mark).map(f64::abs) == Some(a.abs().max(b.abs())) =>
+            {
+                format!(
+                    "a number could be {a} or {b}; save the file without thousands separators, or with more or fewer than three decimals"
+                )
+            }
+            _ => match number.with(mark) {
+                Some(value) => return Ok(value),
+                None => "some numbers have a decimal point, and others a decimal comma".to_owned(),
+            },
+        };
+        Err(Fault::at(line, cause))
+    };
+    column.iter().map(read).collect()
+}
+
+/// Shifts the series that have dates, or times of day, so that time 0 is the earliest of them all,
+/// and says which that is. Those in plain numbers already count from the start of the run.
+pub(crate) fn align<'a>(
+    series: impl IntoIterator<Item = &'a mut Series>,
+) -> Result<Option<String>> {
+    let origin = |series: &Series| match series.start {
+        Start::Elapsed => None,
+        Start::Clock(seconds) => Some(("times of day", [seconds; 2])),
+        Start::Date(seconds) => Some(("dates with no time zone", [seconds; 2])),
+        Start::EitherDate(either) => Some(("dates with no time zone", either)),
+        Start::ZonedDate(seconds) => Some(("dates with a time zone", [seconds; 2])),
+    };
+    let dated: Vec<_> = series
+        .into_iter()
+        .filter_map(|series| Some((origin(series)?, series)))
+        .collect();
+    let earliest = dated
+        .iter()
+        .min_by(|((_, a), _), ((_, b), _)| a[0].total_cmp(&b[0]));
+    let Some(((kind, zero), first, first_start)) =
+        earliest.map(|(origin, series)| (*origin, series.name.clone(), series.start))
+    else {
+        return Ok(None);
+    };
+    for ((own_kind, own), series) in dated {
+        if own_kind != kind {
+            let cause = format!(
+                "it has {own_kind} and {first} has {kind}, so they have no common start; write both alike"
+            );
+            return Err(Error::input(&series.name, None, cause));
+        }
+        let shifts = [own[0] - zero[0], own[1] - zero[1]];
+        if (shifts[0] - shifts[1]).abs() > 1e-3 {
+            let doubtful = if matches!(first_start, Start::EitherDate(_)) {
+                &first
+            } else {
+                &series.name
+            };
+            return Err(Error::input(doubtful, None, times::AMBIGUOUS));
+        }
+        series.times.iter_mut().for_each(|time| *time += shifts[0]);
+        series.start = Start::Elapsed;
+    }
+    Ok(Some(format!("{first}: its first row is time 0 of the run")))
+}

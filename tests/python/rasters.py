@@ -1,0 +1,77 @@
+"""Writes rasters with GDAL. Run it to make the fixtures in `tests/data/rasters` again."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from numpy.typing import NDArray
+from rasterio import Affine
+
+UTM = Affine(30, 0, 400_000, 0, -20, 3_800_000)
+TILES = {"tiled": True, "blockxsize": 16, "blockysize": 16}
+
+
+def ramp(columns: int = 21, rows: int = 18) -> NDArray[Any]:
+    """i + 5 j, with j counted from the south and the northern row first."""
+    return np.arange(columns) + 5 * np.arange(rows)[::-1, None]
+
+
+def write(
+    path: Path,
+    values: NDArray[Any],
+    *,
+    dtype: str = "float32",
+    mask: NDArray[np.bool_] | None = None,
+    overviews: bool = False,
+    band: dict[str, Any] | None = None,
+    point: bool = False,
+    **options: Any,
+) -> Path:
+    """`band` sets properties such as `scales`. `options` are rasterio's and GDAL's."""
+    bands = values.reshape(-1, *values.shape[-2:]).astype(dtype)
+    count, height, width = bands.shape
+    options = {"driver": "GTiff", "crs": "EPSG:32611", "transform": UTM} | options
+    with rasterio.open(
+        path, "w", width=width, height=height, count=count, dtype=dtype, **options
+    ) as raster:
+        for name, value in (band or {}).items():
+            setattr(raster, name, [value] * count)
+        if point:
+            raster.update_tags(AREA_OR_POINT="Point")
+        raster.write(bands)
+        if mask is not None:
+            raster.write_mask(mask)
+        if overviews:
+            raster.build_overviews([2, 4])
+    return path
+
+
+def write_fixtures(folder: Path) -> None:
+    """Each holds the ramp, with no data in its 16 x 16 north-western cells."""
+    shown = np.ones(ramp().shape, bool)
+    shown[:16, :16] = False
+
+    def holed(nodata: float) -> NDArray[Any]:
+        return np.where(shown, ramp(), nodata)
+
+    def save(name: str, values: NDArray[Any], **options: Any) -> None:
+        write(folder / f"{name}.tif", values, **{"compress": "deflate"} | options)
+
+    save("plain", holed(255), dtype="uint8", nodata=255, compress="none", blockysize=5)
+    save("packbits", holed(0), dtype="int8", nodata=0, compress="packbits")
+    save("lzw", holed(-1), dtype="int16", nodata=-1, compress="lzw", predictor=2, **TILES)
+    save("big", holed(np.nan), dtype="float64", predictor=3, bigtiff="yes", endianness="big")
+    save("zstd", holed(-9999), nodata=-9999, compress="zstd", overviews=True)
+    save("lerc", holed(np.nan), compress="lerc_deflate", **TILES)
+    save("sparse", holed(-1), nodata=-1, sparse_ok=True, point=True, **TILES)
+    save("masked", ramp(), dtype="uint16", nbits=7, mask=shown)
+    save("bands", np.stack([holed(-1), ramp() + 1]), nbits=16, nodata=-1)
+    scaled = np.where(shown, 4 * (ramp() + 10), 1)
+    save("scaled", scaled, dtype="int32", nodata=1, band={"scales": 0.25, "offsets": -10})
+    south_up = Affine(30, 0, 400_000, 0, 20, 3_800_000 - 18 * 20)
+    save("south_up", holed(np.nan)[::-1], transform=south_up)
+
+
+if __name__ == "__main__":
+    write_fixtures(Path(__file__).parents[1] / "data" / "rasters")
