@@ -1,5 +1,7 @@
 //! The options that choose a device, which every command that computes takes.
 
+use std::num::NonZeroUsize;
+
 use clap::{Args, ValueEnum};
 
 use super::console;
@@ -25,6 +27,10 @@ pub(super) struct DeviceOptions {
     /// The floating-point type to compute in [default: f64 for hydro]
     #[arg(long, ignore_case = true)]
     precision: Option<Precision>,
+
+    /// How many threads the cpu back end uses [default: one for each processor]
+    #[arg(long, env = "MARSILEA_THREADS", value_name = "N")]
+    threads: Option<NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,6 +59,7 @@ impl DeviceOptions {
             },
             device: self.device.clone().filter(|name| !name.is_empty()),
             precision: self.precision.unwrap_or(precision),
+            threads: self.threads,
             ..Request::default()
         }
     }

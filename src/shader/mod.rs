@@ -1,12 +1,14 @@
 //! WGSL: composing it from `shaders/`, checking it, and translating it.
 //!
-//! `build.rs` includes `source`, `compose` and `program` too, so they name nothing outside this
-//! folder.
+//! `build.rs` includes `source`, `compose`, `program` and `rust` too, so they name nothing outside
+//! this folder.
 
 mod compose;
 mod program;
 #[cfg(test)]
 pub(crate) mod random_kernel;
+#[cfg(test)]
+pub(crate) mod rust;
 mod source;
 
 pub(crate) use compose::Library;

@@ -67,15 +67,24 @@ fn main(@builtin(local_invocation_index) lane: u32) {{
         self.expressions.len() * INVOCATIONS
     }
 
-    /// Panics with the first expression whose results differ.
+    /// Panics with the expressions whose results differ.
     pub fn assert_same(&self, found: &[u32], expected: &[u32]) {
         assert_eq!([found.len(), expected.len()], [self.results(); 2]);
-        for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
-            let expression = &self.expressions[index / INVOCATIONS];
-            let inputs = &self.inputs[index % INVOCATIONS * 4..][..4];
-            let name = &self.source.name;
-            assert_eq!(found, expected, "{name}: {expression} of {inputs:?}");
-        }
+        let differences = self
+            .expressions
+            .iter()
+            .enumerate()
+            .filter_map(|(index, expression)| {
+                let mut places = index * INVOCATIONS..(index + 1) * INVOCATIONS;
+                let at = places.find(|&at| found[at] != expected[at])?;
+                let inputs = &self.inputs[at % INVOCATIONS * 4..][..4];
+                Some(format!(
+                    "{expression} of {inputs:?} is {}, not {}\n",
+                    found[at], expected[at]
+                ))
+            });
+        let report: String = differences.collect();
+        assert!(report.is_empty(), "{}:\n{report}", self.source.name);
     }
 }
 
@@ -100,13 +109,15 @@ impl Kind {
             reverseBits(#); firstLeadingBit(#); firstTrailingBit(#); clamp(#, T(3), T(900)); \
             extractBits(#, : % 40u, : % 40u); insertBits(#, #, : % 40u, : % 40u)";
         let signed = "(-#); sign(#)";
-        let floats = "floor(#); ceil(#); trunc(#); round(#); fract(#); step(#, #); saturate(#); \
+        let floats = "floor(#); ceil(#); trunc(#); fract(#); step(#, #); saturate(#); \
             clamp(floor(# * #), T(-32), T(32)); (floor(#) / T(4)); (abs(#) % T(8)); \
             clamp(trunc(fma(#, #, #)), T(-32), T(32))";
         let lists: &[&str] = match self {
             Self::U32 => &[numbers, integers],
             Self::I32 => &[numbers, integers, signed],
-            Self::F32 | Self::F64 => &[numbers, signed, floats],
+            Self::F32 => &[numbers, signed, floats, "round(#)"],
+            // Lavapipe does not round an f64's halves to even.
+            Self::F64 => &[numbers, signed, floats],
             Self::Bool => &["(!#); (# & #); (# | #); (# != #); select(#, #, ?)"],
         };
         lists.iter().flat_map(|list| list.split("; ")).collect()

@@ -5,4 +5,5 @@ mod hydro;
 mod listings;
 mod log;
 mod outputs;
+mod processor;
 mod user;

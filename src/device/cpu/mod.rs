@@ -5,8 +5,10 @@
 mod kernels;
 mod memory;
 mod recording;
-#[cfg_attr(clippy, allow(unused, reason = "only the generated code uses it"))]
-#[allow(dead_code, reason = "it serves any kernel, and not only today's")]
+#[allow(
+    unused,
+    reason = "it is for generated code, which uses what its kernels need"
+)]
 mod runtime;
 mod team;
 #[cfg(test)]

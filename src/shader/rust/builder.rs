@@ -134,7 +134,7 @@ impl Builder {
     fn define(&mut self, node: Node, depth: usize) -> Value {
         let value = Value(self.graph.nodes.len());
         let draft = &mut self.open[depth];
-        if !matches!(node.op, Op::Constant(_) | Op::Undefined | Op::Phi) {
+        if !node.is_view() && !matches!(node.op, Op::Constant(_) | Op::Undefined | Op::Phi) {
             draft.block.statements.push(Statement::Node(value));
         }
         draft.defined.push(value);
@@ -278,12 +278,13 @@ impl Builder {
         if varying == TRUE {
             return uniform;
         }
-        let somewhere = self.pure(Op::Any, Type::Bool, &[varying]);
+        let row = self.row(varying);
+        let somewhere = self.pure(Op::Any, Type::Bool, &[row]);
         self.and(uniform, somewhere)
     }
 
     pub fn row(&mut self, value: Value) -> Value {
-        if self.varies(value) {
+        if self.graph[value].is_row() {
             return value;
         }
         self.pure(Op::Spread, self.graph[value].ty, &[value])

@@ -1,6 +1,7 @@
 //! Writes `run`: the uniform code, which calls the lane loops and the runtime.
 
-use super::ir::{Field, Kernel, Memory, Move, Op, Type, Value};
+use super::exchange::uses_of_planes;
+use super::ir::{Field, Kernel, Memory, Move, Op, Plane, Type, Value};
 use super::rows::Rows;
 use super::schedule::{Live, Step, Work};
 
@@ -13,9 +14,10 @@ pub(super) struct Emitter<'a> {
     numbers: Vec<usize>,
     /// The lane loops.
     pub items: Vec<String>,
-    /// The declarations at the top of `run`.
-    pub prologue: String,
-    body: String,
+    /// Declarations, and the line and indent at which they are first needed.
+    prologue: Vec<String>,
+    prologue_at: Option<(usize, usize)>,
+    body: Vec<String>,
     indent: usize,
     pub loop_depth: usize,
 }
@@ -27,32 +29,19 @@ pub(super) fn emit(kernel: &Kernel, steps: &[Step]) -> String {
         uses: vec![0; kernel.graph.nodes.len()],
         numbers: vec![0; kernel.graph.nodes.len()],
         items: Vec::new(),
-        prologue: String::new(),
-        body: String::new(),
+        prologue: Vec::new(),
+        prologue_at: None,
+        body: Vec::new(),
         indent: 0,
         loop_depth: 0,
     };
     emitter.survey(steps, &mut 0);
     emitter.block(steps);
-
-    let mut code = format!(
-        "const N: usize = {};\n\npub unsafe fn run(group: &Workgroup) {{\n",
-        kernel.lanes
-    );
-    for (index, plane) in kernel.planes.iter().enumerate() {
-        let (name, ty, length) = (emitter.plane(index), plane.ty.name(), plane.length);
-        code += &format!("    let {name} = &mut Row::<{ty}, {length}>::zeros();\n");
-    }
-    for (row, ty) in emitter.rows.types.iter().enumerate() {
-        code += &format!(
-            "    let mut r{row} = &mut Row::<{}, N>::zeros();\n",
-            ty.name()
-        );
-    }
+    emitter.insert_prologue();
     format!(
-        "{code}{}{}}}\n\n{}",
-        emitter.prologue,
-        emitter.body,
+        "const N: usize = {};\n\npub unsafe fn run(group: &Workgroup) {{\n{}}}\n\n{}",
+        kernel.lanes,
+        emitter.body.concat(),
         emitter.items.join("\n")
     )
 }
@@ -61,14 +50,19 @@ impl Emitter<'_> {
     /// Numbers the values and counts their uses.
     fn survey(&mut self, steps: &[Step], count: &mut usize) {
         for step in steps {
-            let mut note = |value: Value, inputs: &[Value]| {
-                if self.numbers[value.0] == 0 {
-                    *count += 1;
-                    self.numbers[value.0] = *count;
-                }
-                inputs.iter().for_each(|input| self.uses[input.0] += 1);
-            };
             let graph = &self.kernel.graph;
+            let mut note = |value: Value, inputs: &[Value]| {
+                let views = inputs.iter().filter(|&&input| graph[input].is_view());
+                for value in views.chain([&value]) {
+                    if self.numbers[value.0] == 0 {
+                        *count += 1;
+                        self.numbers[value.0] = *count;
+                    }
+                }
+                for &input in inputs {
+                    self.uses[graph.row_behind(input).unwrap_or(input).0] += 1;
+                }
+            };
             match &step.work {
                 Work::Single(value) => note(*value, &graph[*value].arguments),
                 Work::Lanes(values) => values
@@ -82,7 +76,46 @@ impl Emitter<'_> {
     }
 
     pub fn line(&mut self, line: &str) {
-        self.body += &format!("{}{line}\n", "    ".repeat(self.indent));
+        self.body
+            .push(format!("{}{line}\n", "    ".repeat(self.indent)));
+    }
+
+    fn insert_prologue(&mut self) {
+        let Some((line, indent)) = self.prologue_at else {
+            return;
+        };
+        let rest = self.body.split_off(line);
+        self.indent = indent;
+        self.line("let prefetch = &mut Prefetch::<N>::new();");
+        for index in uses_of_planes(self.kernel).into_keys() {
+            let Plane { ty, length, .. } = self.kernel.planes[index];
+            let (name, ty) = (self.plane(index), ty.name());
+            self.line(&format!(
+                "let {name} = &mut Row::<{ty}, {length}>::zeros();"
+            ));
+        }
+        for row in 0..self.rows.types.len() {
+            let ty = self.rows.types[row].name();
+            self.line(&format!("let mut r{row} = &mut Row::<{ty}, N>::zeros();"));
+        }
+        for declaration in std::mem::take(&mut self.prologue) {
+            self.line(&declaration);
+        }
+        self.body.extend(rest);
+    }
+
+    /// Puts the prologue off while it can, so that a workgroup that returns at once clears no rows.
+    fn place_prologue(&mut self, step: &Step, later: &[Step]) {
+        let graph = &self.kernel.graph;
+        let needs_it = |steps: &[Step]| steps.iter().any(|step| step.uses_rows(graph));
+        if self.prologue_at.is_some() || !step.uses_rows(graph) {
+            return;
+        }
+        match &step.work {
+            Work::If { arms, .. }
+                if needs_it(&arms[0]) != needs_it(&arms[1]) && !needs_it(later) => {}
+            _ => self.prologue_at = Some((self.body.len(), self.indent)),
+        }
     }
 
     pub fn plane(&self, index: usize) -> String {
@@ -143,8 +176,10 @@ impl Emitter<'_> {
     fn block(&mut self, steps: &[Step]) {
         self.indent += 1;
         for (index, step) in steps.iter().enumerate() {
+            self.place_prologue(step, &steps[index + 1..]);
             match &step.work {
                 Work::Single(value) => {
+                    self.follow(*value);
                     let line = self.single(*value, &step.live);
                     self.line(&line);
                 }
@@ -249,8 +284,28 @@ impl Emitter<'_> {
             format!("{}_vectors", self.name(value)),
             self.kernel.graph[value].ty.name(),
         );
-        self.prologue += &format!("    let {name} = &mut Row::<[{ty}; {width}], N>::zeros();\n");
+        self.prologue.push(format!(
+            "let {name} = &mut Row::<[{ty}; {width}], N>::zeros();"
+        ));
         name
+    }
+
+    /// In a loop, tells the prefetcher of each row that is loaded or stored.
+    fn follow(&mut self, value: Value) {
+        let node = &self.kernel.graph[value];
+        let (field, rows) = match node.op {
+            Op::Fetch { field, .. } => (field, &node.arguments[..]),
+            Op::Scatter(field) => (field, &node.arguments[1..]),
+            _ => return,
+        };
+        if self.loop_depth > 0 && matches!(field.memory, Memory::Binding(_)) {
+            let [name, base, runs] = [value, rows[0], rows[1]].map(|each| self.name(each));
+            self.prologue.push(format!("let {name}_last = &mut 0;"));
+            self.line(&format!(
+                "prefetch.follow({name}_last, {}.span({base}, &{runs}));",
+                self.field(field)
+            ));
+        }
     }
 
     fn single(&mut self, value: Value, live: &Live) -> String {

@@ -12,7 +12,7 @@ use super::ir::{Block, Memory, Move, Op, Statement, Value};
 use super::lower::{Jump, Lowering};
 
 /// A real `if` ends a lane loop, which costs about as much as this many operations on rows.
-const COST_OF_A_BRANCH: usize = 8;
+const COST_OF_A_BRANCH: usize = 3;
 /// A divergent arm of more operations than this is passed over when no lane takes it.
 const WORTH_A_LOOK: usize = 48;
 
@@ -197,12 +197,10 @@ impl<'a> Lowering<'a> {
 
     /// The operations on rows in a block.
     fn operations(&self, block: &Block) -> usize {
-        let count = |statement: &Statement| match statement {
-            Statement::Node(value) => usize::from(self.build.graph[*value].is_row()),
-            Statement::If { arms, .. } => self.operations(&arms[0]) + self.operations(&arms[1]),
-            Statement::Loop { body, .. } => self.operations(body),
-        };
-        block.statements.iter().map(count).sum()
+        let values = block.values().into_iter();
+        values
+            .filter(|&value| self.build.graph[value].is_row())
+            .count()
     }
 
     fn is_worth_a_branch(&self, arms: &[Arm; 2]) -> bool {

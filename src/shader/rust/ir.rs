@@ -62,9 +62,11 @@ pub(super) enum Op {
     /// A function's result before it returns.
     Undefined,
     Lane,
+    /// A row, as seen from this many lanes along. Beyond its ends are zeros.
+    Shifted(i32),
     /// A value that is given by the moves at the ends of blocks.
     Phi,
-    /// A row that holds a uniform value.
+    /// A row that holds a uniform value or a view.
     Spread,
     Add,
     Subtract,
@@ -128,9 +130,14 @@ impl Node {
         self.varying && !matches!(self.op, Op::Atomic(..) | Op::Phi)
     }
 
+    /// Whether each lane loop that uses it can have it for nothing. A view is no statement.
+    pub fn is_view(&self) -> bool {
+        matches!(self.op, Op::Lane | Op::Shifted(_))
+    }
+
     /// Whether it can be kept in a row.
     pub fn is_row(&self) -> bool {
-        self.varying && !matches!(self.op, Op::Pack | Op::Put { .. })
+        self.varying && !self.is_view() && !matches!(self.op, Op::Pack | Op::Put { .. })
     }
 
     pub fn writes(&self) -> bool {
@@ -158,6 +165,17 @@ pub(super) struct Graph {
     pub nodes: Vec<Node>,
 }
 
+impl Graph {
+    /// The value whose row is read when this one is used.
+    pub fn row_behind(&self, value: Value) -> Option<Value> {
+        let node = &self[value];
+        match node.op {
+            Op::Shifted(_) => Some(node.arguments[0]),
+            _ => node.is_row().then_some(value),
+        }
+    }
+}
+
 impl Index<Value> for Graph {
     type Output = Node;
 
@@ -177,6 +195,18 @@ pub(super) struct Move {
 pub(super) struct Block {
     pub statements: Vec<Statement>,
     pub moves: Vec<Move>,
+}
+
+impl Block {
+    /// The nodes of its statements, at any depth.
+    pub fn values(&self) -> Vec<Value> {
+        let of_statement = |statement: &Statement| match statement {
+            Statement::Node(value) => vec![*value],
+            Statement::If { arms, .. } => arms.iter().flat_map(Self::values).collect(),
+            Statement::Loop { body, .. } => body.values(),
+        };
+        self.statements.iter().flat_map(of_statement).collect()
+    }
 }
 
 pub(super) enum Statement {
@@ -201,6 +231,8 @@ pub(super) struct Plane {
     pub name: String,
     pub ty: Type,
     pub length: u32,
+    /// If it is an exchange: the variable that stands for it, and the shift of its stores.
+    pub exchange: Option<(usize, u32)>,
 }
 
 pub(super) struct Kernel {

@@ -10,6 +10,11 @@ use super::emit::Emitter;
 use super::ir::{Op, Type, Value};
 use super::schedule::Live;
 
+/// A loop takes about as long over this many of its lines as memory does over one prefetched block.
+const LINES_PER_PREFETCH: usize = 20;
+/// The runtime's `PART`.
+const PREFETCH_PART: u32 = 32;
+
 #[derive(Default)]
 struct Function {
     /// By name: the type, and whether it is written, if it is a reference.
@@ -24,17 +29,13 @@ impl Function {
         name
     }
 
-    /// The current lane's entry in a row.
-    fn entry(&mut self, row: usize, ty: Type, written: bool) -> String {
-        self.reference(format!("r{row}"), format!("Row<{}, N>", ty.name()), written) + ".0[lane]"
+    fn row(&mut self, row: usize, ty: Type, written: bool) -> String {
+        self.reference(format!("r{row}"), format!("Row<{}, N>", ty.name()), written)
     }
 }
 
 impl Emitter<'_> {
     pub fn lane_loop(&mut self, values: &[Value], live: &Live) {
-        if values == [LANE] && !live.contains(&LANE) {
-            return;
-        }
         let graph = &self.kernel.graph;
         let own: HashSet<Value> = values.iter().copied().collect();
         let arguments = || values.iter().flat_map(|&value| &graph[value].arguments);
@@ -42,6 +43,10 @@ impl Emitter<'_> {
             .copied()
             .filter(|&each| each != LANE && !own.contains(&each))
             .filter(|&each| !matches!(graph[each].op, Op::Constant(_) | Op::Undefined))
+            .collect();
+        // Other lanes have yet to read these.
+        let viewed: Vec<Value> = (arguments().filter(|&&each| graph[each].is_view()))
+            .filter_map(|&each| graph.row_behind(each))
             .collect();
         // A row that has been read for the last time can take a result, and is in cache.
         let mut spent = Vec::new();
@@ -53,16 +58,15 @@ impl Emitter<'_> {
                     spent.extend(self.rows.holding([&argument]));
                 }
             }
-            if let Some(line) = self.in_lane(value, &own, &mut function) {
-                function.lines.push(line);
-            }
+            let line = self.in_lane(value, &own, &mut function);
+            function.lines.push(line);
             if live.contains(&value) {
-                let busy = self.rows.holding(live.iter().chain(&unread));
+                let busy = self.rows.holding(live.iter().chain(&unread).chain(&viewed));
                 let row = self.rows.assign(value, graph[value].ty, &busy, &spent);
-                let entry = function.entry(row, graph[value].ty, true);
+                let row = function.row(row, graph[value].ty, true);
                 function
                     .lines
-                    .push(format!("{entry} = {};", self.name(value)));
+                    .push(format!("{row}.at[lane] = {};", self.name(value)));
             }
         }
         // Setting up indices and masks is not worth compiling several times.
@@ -75,9 +79,14 @@ impl Emitter<'_> {
         let (node, name) = (&self.kernel.graph[value], self.name(value));
         if let Op::Fetch { width, .. } = node.op {
             function.reference(name, format!("[[{}; {width}]; N]", node.ty.name()), false);
+        } else if let Op::Shifted(distance) = node.op {
+            let row = function.row(self.rows.of(node.arguments[0]), node.ty, false);
+            function
+                .lines
+                .push(format!("let {name} = {row}.shifted::<{distance}>(lane);"));
         } else if node.varying {
-            let entry = function.entry(self.rows.of(value), node.ty, false);
-            function.lines.push(format!("let {name} = {entry};"));
+            let row = function.row(self.rows.of(value), node.ty, false);
+            function.lines.push(format!("let {name} = {row}.at[lane];"));
         } else {
             function
                 .parameters
@@ -85,12 +94,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn in_lane(
-        &mut self,
-        value: Value,
-        own: &HashSet<Value>,
-        function: &mut Function,
-    ) -> Option<String> {
+    fn in_lane(&mut self, value: Value, own: &HashSet<Value>, function: &mut Function) -> String {
         let kernel = self.kernel;
         let (node, name) = (&kernel.graph[value], self.name(value));
         let ty = node.ty.name();
@@ -98,12 +102,11 @@ impl Emitter<'_> {
         let mut element = |plane: usize, shift, written| {
             let ty = format!("Row<{ty}, {}>", kernel.planes[plane].length);
             format!(
-                "{}.0[lane + {shift}]",
+                "{}.at[lane + {shift}]",
                 function.reference(self.plane(plane), ty, written)
             )
         };
-        Some(match node.op {
-            Op::Lane => return None,
+        match node.op {
             Op::Component(at) => format!("let {name} = {}[lane][{at}];", operands[0]),
             Op::Take { plane, shift } => format!("let {name} = {};", element(plane, shift, false)),
             Op::Put { plane, shift } => {
@@ -120,10 +123,10 @@ impl Emitter<'_> {
                     format!("Row<[{ty}; {}], N>", operands.len()),
                     true,
                 );
-                format!("{scratch}.0[lane] = [{}];", operands.join(", "))
+                format!("{scratch}.at[lane] = [{}];", operands.join(", "))
             }
             _ => self.fused(value, own).unwrap_or_else(|| self.scalar(value)),
-        })
+        }
     }
 
     /// A sum with a product that nothing else uses. The compiler drops the product's own line.
@@ -149,7 +152,13 @@ impl Emitter<'_> {
         ))
     }
 
-    fn finish(&mut self, function: Function, is_hot: bool) {
+    fn finish(&mut self, mut function: Function, is_hot: bool) {
+        let blocks = function.lines.len() / LINES_PER_PREFETCH;
+        let mut prefetches = String::new();
+        if self.loop_depth > 0 && blocks > 0 && self.kernel.lanes.is_multiple_of(PREFETCH_PART) {
+            function.reference("prefetch".to_owned(), "Prefetch<N>".to_owned(), true);
+            prefetches = format!(", prefetch, {blocks}");
+        }
         let declare = |(name, (ty, written)): (&String, &(String, Option<bool>))| match written {
             None => format!("{name}: {ty}"),
             Some(false) => format!("{name}: &{ty}"),
@@ -157,15 +166,15 @@ impl Emitter<'_> {
         };
         let declared: Vec<String> = function.parameters.iter().map(declare).collect();
         let (declared, body) = (declared.join(", "), function.lines.join("\n    "));
-        let (name, kind) = (
-            format!("LOOP_{}", self.items.len()),
-            if is_hot { "hot" } else { "cold" },
-        );
+        let name = format!("LOOP_{}", self.items.len());
+        let (kind, level) = match is_hot {
+            true => ("hot", "[group.level as usize]"),
+            false => ("cold", ""),
+        };
         self.items.push(format!(
-            "lane_loop! {{ {kind} {name}({declared}) for lane in N {{\n    {body}\n}} }}\n"
+            "lane_loop!({kind} {name}({declared}) {{ each_lane!(lane, N{prefetches}, {{\n    {body}\n}}) }});\n"
         ));
         let passed: Vec<String> = function.parameters.into_keys().collect();
-        let level = if is_hot { "[group.level as usize]" } else { "" };
         self.line(&format!("{name}{level}({});", passed.join(", ")));
     }
 }

@@ -7,6 +7,7 @@ use naga::{
 };
 
 use super::builder::{Builder, LANE, TRUE, ZERO};
+use super::exchange::Exchanges;
 use super::flow::Step;
 use super::ir::{Kernel, Op, Plane, Type, Value};
 use super::place::{Place, Pointer};
@@ -56,7 +57,7 @@ pub(super) struct Lowering<'a> {
     pub span: Span,
 }
 
-pub(super) fn lower(program: &Program) -> Result<Kernel> {
+pub(super) fn lower(program: &Program, exchanges: &Exchanges) -> Result<Kernel> {
     let (function, info) = (
         &program.module.entry_points[0].function,
         program.info.get_entry_point(0),
@@ -77,6 +78,12 @@ pub(super) fn lower(program: &Program) -> Result<Kernel> {
         lowering.point_at(program.module.global_variables.get_span(handle));
         let place = lowering.declare_global(handle, variable)?;
         lowering.globals.push(place);
+    }
+    for plane in 0..lowering.planes.len() {
+        if let Some(&shift) = exchanges.get(&plane) {
+            let zero = lowering.build.constant(lowering.planes[plane].ty, 0);
+            lowering.planes[plane].exchange = Some((lowering.declare(vec![zero]), shift));
+        }
     }
     let mut arguments = Vec::new();
     for (index, argument) in function.arguments.iter().enumerate() {
@@ -164,7 +171,12 @@ impl<'a> Lowering<'a> {
                 let plane = self.planes.len();
                 for (ty, length) in self.named_shape(variable.ty)?.planes() {
                     let name = variable.name.clone().unwrap_or_default();
-                    self.planes.push(Plane { name, ty, length });
+                    self.planes.push(Plane {
+                        name,
+                        ty,
+                        length,
+                        exchange: None,
+                    });
                 }
                 Ok(Place::Shared { plane, index: ZERO })
             }

@@ -97,10 +97,7 @@ impl Lowering<'_> {
         // One instruction where `max` takes three. A NaN gives the second argument, so a uniform
         // bound still holds, as it does on a GPU.
         let arguments = if self.build.varies(a) { [a, b] } else { [b, a] };
-        let formula = by_function(
-            "select($0 < $1, $0, $1)",
-            "select($0 > $1, $0, $1)",
-        );
+        let formula = by_function("select($0 < $1, $0, $1)", "select($0 > $1, $0, $1)");
         self.build.apply(formula, &arguments)
     }
 

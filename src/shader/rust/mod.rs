@@ -10,6 +10,7 @@
 //! | `lower`, `flow`, `expression`, `math`, `place` | inline calls, split values into scalars, turn divergence into masks |
 //! | `builder` | folds constants, shares common subexpressions, hoists them out of loops |
 //! | `prune` | drops what nothing uses |
+//! | `exchange` | finds the workgroup arrays that need no memory |
 //! | `schedule` | forms the lane loops, and finds which rows are live where |
 //! | `emit`, `lane_loop`, `rows` | write the code, against `device::cpu::runtime` |
 //!
@@ -26,6 +27,7 @@
 
 mod builder;
 mod emit;
+mod exchange;
 mod expression;
 mod flow;
 mod ir;
@@ -40,14 +42,22 @@ mod shape;
 
 use super::program::Program;
 use super::source::ShaderError;
+use exchange::Exchanges;
 
 type Result<T> = std::result::Result<T, ShaderError>;
 
 /// The items of a Rust module that defines `unsafe fn run(&Workgroup)`. The items of the runtime
 /// must be in scope.
 pub(crate) fn translate(program: &Program) -> Result<String> {
-    let mut kernel = lower::lower(program)?;
-    prune::prune(&kernel.graph, &mut kernel.body);
+    let lower = |exchanges: &Exchanges| lower::lower(program, exchanges).map(prune::prune);
+    let plain = lower(&Exchanges::new())?;
+    let exchanges = exchange::find(&plain);
+    let quick = lower(&exchanges)?;
+    // Were a load or store of one to have changed its form, it would miss the others.
+    let is_sound =
+        (exchange::uses_of_planes(&quick).keys()).all(|plane| !exchanges.contains_key(plane));
+    let mut kernel = if is_sound { quick } else { plain };
+    exchange::copy_moved_views(&mut kernel.graph, &mut kernel.body);
     let steps = schedule::schedule(&kernel);
     Ok(emit::emit(&kernel, &steps))
 }

@@ -211,7 +211,7 @@ impl Lowering<'_> {
             return vec![self.update(cell.place, self.mask, "Load", [ZERO, ZERO])];
         }
         if let Some((plane, shift)) = self.shifted_lane(field, index) {
-            return vec![node(self, Op::Take { plane, shift }, &[])];
+            return vec![self.take(plane, shift)];
         }
         // Idle lanes can do no harm where nobody writes, and reading for them keeps rows whole.
         let (base, runs) = self.runs(index, if constant { TRUE } else { self.mask });
@@ -229,14 +229,35 @@ impl Lowering<'_> {
             .collect()
     }
 
+    fn take(&mut self, plane: usize, shift: u32) -> Value {
+        let ty = self.planes[plane].ty;
+        match self.planes[plane].exchange {
+            None => self.build.ordered(Op::Take { plane, shift }, ty, &[]),
+            Some((variable, stored)) if stored == shift => self.variables[variable],
+            Some((variable, stored)) => {
+                let row = self.build.row(self.variables[variable]);
+                self.build
+                    .pure(Op::Shifted(shift as i32 - stored as i32), ty, &[row])
+            }
+        }
+    }
+
     fn store_cell(&mut self, cell: &Cell, mask: Value, values: &[Value]) {
         let (field, index) = self.address(cell.place);
         let ty = cell.ty;
         if cell.is_atomic {
             self.update(cell.place, mask, "Exchange", [values[0], ZERO]);
         } else if let Some((plane, shift)) = self.shifted_lane(field, index) {
-            self.build
-                .ordered(Op::Put { plane, shift }, ty, &[mask, values[0]]);
+            match self.planes[plane].exchange {
+                Some((variable, stored)) if stored == shift && mask == TRUE => {
+                    self.variables[variable] = values[0]
+                }
+                _ => {
+                    _ = self
+                        .build
+                        .ordered(Op::Put { plane, shift }, ty, &[mask, values[0]])
+                }
+            }
         } else if values
             .iter()
             .chain([&index])

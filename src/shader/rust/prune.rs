@@ -1,8 +1,9 @@
 //! Drops whatever no write to memory depends on.
 
-use super::ir::{Block, Graph, Move, Statement, Value};
+use super::ir::{Block, Graph, Kernel, Move, Statement, Value};
 
-pub(super) fn prune(graph: &Graph, body: &mut Block) {
+pub(super) fn prune(mut kernel: Kernel) -> Kernel {
+    let Kernel { graph, body, .. } = &mut kernel;
     let mut marks = Marks {
         graph,
         used: vec![false; graph.nodes.len()],
@@ -12,6 +13,7 @@ pub(super) fn prune(graph: &Graph, body: &mut Block) {
         marks.block(body);
     }
     marks.sweep(body);
+    kernel
 }
 
 struct Marks<'a> {
@@ -23,6 +25,10 @@ struct Marks<'a> {
 impl Marks<'_> {
     fn mark(&mut self, value: Value) {
         self.changed |= !std::mem::replace(&mut self.used[value.0], true);
+        // A view is no statement, so nothing else would mark its row.
+        if let Some(row) = self.graph.row_behind(value).filter(|&row| row != value) {
+            self.mark(row);
+        }
     }
 
     /// Each of these three marks what its argument uses, and tells whether that is needed at all.

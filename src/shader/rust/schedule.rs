@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::builder::LANE;
-use super::ir::{Block, Graph, Kernel, Move, Node, Op, Statement, Value};
+use super::ir::{Block, Graph, Kernel, Memory, Move, Node, Op, Statement, Value};
 
 pub(super) type Live = BTreeSet<Value>;
 
@@ -28,6 +27,27 @@ pub(super) enum Work {
         body: Vec<Step>,
         again: Value,
     },
+}
+
+impl Step {
+    /// Whether it uses any row or workgroup memory.
+    pub fn uses_rows(&self, graph: &Graph) -> bool {
+        let any = |steps: &[Self]| steps.iter().any(|step| step.uses_rows(graph));
+        match &self.work {
+            Work::Single(value) => {
+                let node = &graph[*value];
+                matches!(node.memory(), Some(Memory::Plane(_)))
+                    || node
+                        .arguments
+                        .iter()
+                        .any(|&each| graph[each].varying || graph[each].op == Op::Runs)
+            }
+            Work::Lanes(_) => true,
+            Work::Moves(moves) => moves.iter().any(|each| graph[each.phi].varying),
+            Work::If { arms, .. } => any(&arms[0]) || any(&arms[1]),
+            Work::Loop { body, .. } => any(body),
+        }
+    }
 }
 
 pub(super) fn schedule(kernel: &Kernel) -> Vec<Step> {
@@ -77,8 +97,12 @@ fn arrange(kernel: &Kernel, values: &[Value]) -> Vec<Work> {
     let mut current = 1;
     for &value in values {
         let node = &graph[value];
-        let arguments = node.arguments.iter().filter_map(|each| stage_of.get(each));
-        let mut earliest = arguments.copied().max().unwrap_or(0);
+        let ready = |argument: &Value| match graph[*argument].op {
+            // The whole row must be there.
+            Op::Shifted(_) => Some(stage_of.get(&graph.row_behind(*argument)?)? + 1),
+            _ => stage_of.get(argument).copied(),
+        };
+        let mut earliest = node.arguments.iter().filter_map(ready).max().unwrap_or(0);
         if node.memory().is_some() {
             for earlier in &accesses {
                 if let Some(gap) = gap_between(&graph[*earlier], node, kernel.lanes) {
@@ -89,6 +113,7 @@ fn arrange(kernel: &Kernel, values: &[Value]) -> Vec<Work> {
         }
         let stage = if node.is_in_lanes() {
             current = current.max(earliest | 1);
+
             current
         } else {
             earliest.next_multiple_of(2)
@@ -126,25 +151,19 @@ fn gap_between(earlier: &Node, later: &Node, lanes: u32) -> Option<usize> {
 
 /// Given what is live after the steps, notes it for each, and gives what is live before them.
 fn find_live(graph: &Graph, steps: &mut [Step], mut live: Live) -> Live {
-    let is_row = |value: &Value| graph[*value].is_row();
+    let row_behind = |value: &Value| graph.row_behind(*value);
+    let undo = |live: &mut Live, value: &Value| {
+        live.remove(value);
+        live.extend(graph[*value].arguments.iter().filter_map(row_behind));
+    };
     for step in steps.iter_mut().rev() {
         step.live.clone_from(&live);
         match &mut step.work {
-            Work::Single(value) => {
-                live.remove(value);
-                live.extend(graph[*value].arguments.iter().copied().filter(is_row));
-            }
-            Work::Lanes(values) => {
-                for value in values.iter().rev() {
-                    live.remove(value);
-                    // A lane loop has the lane at hand.
-                    let arguments = graph[*value].arguments.iter().copied();
-                    live.extend(arguments.filter(|each| is_row(each) && *each != LANE));
-                }
-            }
+            Work::Single(value) => undo(&mut live, value),
+            Work::Lanes(values) => values.iter().rev().for_each(|value| undo(&mut live, value)),
             Work::Moves(moves) => {
                 live.retain(|value| moves.iter().all(|each| each.phi != *value));
-                live.extend(moves.iter().map(|each| each.source).filter(is_row));
+                live.extend(moves.iter().filter_map(|each| row_behind(&each.source)));
             }
             Work::If { arms, .. } => {
                 let [yes, no] = arms

@@ -2,10 +2,14 @@
 //! does nothing.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::runs::{Run, Runs};
 use super::{Element, Row};
+
+const WIDEST_VECTOR: usize = size_of::<[f64; 4]>();
 
 /// The bytes of a buffer.
 #[derive(Clone, Copy)]
@@ -18,58 +22,6 @@ pub struct Region {
 unsafe impl Send for Region {}
 // SAFETY: likewise.
 unsafe impl Sync for Region {}
-
-/// Lanes that are active, in runs whose indices count up by one.
-pub struct Runs<const N: usize> {
-    runs: [Run; N],
-    count: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Run {
-    lane: u16,
-    length: u16,
-    index: u32,
-}
-
-impl<const N: usize> Runs<N> {
-    #[inline(never)]
-    pub fn new(indices: &Row<u32, N>, active: &Row<bool, N>) -> Self {
-        let (mut runs, mut count) = ([Run::default(); N], 0);
-        let mut lane = 0;
-        while lane < N {
-            let (first, index) = (lane, indices.0[lane]);
-            let follows =
-                |lane: usize| indices.0[lane] == index.wrapping_add((lane - first) as u32);
-            while lane < N && active.0[lane] && follows(lane) {
-                lane += 1;
-            }
-            if lane == first {
-                lane += 1;
-            } else {
-                runs[count] = Run {
-                    lane: first as u16,
-                    length: (lane - first) as u16,
-                    index,
-                };
-                count += 1;
-            }
-        }
-        Self { runs, count }
-    }
-
-    /// The first lane, the number of lanes and the first index of each, with `base` added.
-    fn iter(&self, base: u32) -> impl Iterator<Item = (usize, usize, u32)> {
-        let runs = self.runs[..self.count].iter();
-        runs.map(move |run| {
-            (
-                run.lane.into(),
-                run.length.into(),
-                base.wrapping_add(run.index),
-            )
-        })
-    }
-}
 
 #[derive(Clone, Copy)]
 pub enum Update {
@@ -125,20 +77,21 @@ impl<'a> Field<'a> {
         fits.then(|| self.region.start.wrapping_add(first as usize).cast())
     }
 
-    /// The address of several members, if they are in bounds and have no gaps between them.
-    fn several<T>(self, index: u32, length: usize) -> Option<*mut T> {
-        self.one::<T>(index.checked_add(length as u32 - 1)?)?;
-        self.one(index).filter(|_| self.stride == size_of::<T>())
+    /// The address of a run's members, if they are in bounds and follow one another with no gaps.
+    fn several<T>(self, run: Run) -> Option<*mut T> {
+        self.one::<T>(run.index.checked_add(run.lanes().len() as u32 - 1)?)?;
+        let is_dense = run.step == 1 && self.stride == size_of::<T>();
+        self.one(run.index).filter(|_| is_dense)
     }
 
-    #[inline(never)]
+    #[inline]
     pub fn read<T: Element>(self, index: u32) -> T {
         // SAFETY: in bounds; the rest was promised to `new`.
         self.one::<T>(index)
             .map_or(T::ZERO, |at| unsafe { at.read() })
     }
 
-    #[inline(never)]
+    #[inline]
     pub fn write<T: Element>(self, index: u32, value: T) {
         if let Some(at) = self.one::<T>(index) {
             // SAFETY: in bounds; the rest was promised to `new`.
@@ -155,6 +108,14 @@ impl<'a> Field<'a> {
         self.atomic(index).map_or(0, |word| word.load(Relaxed))
     }
 
+    /// Roughly the addresses that the lanes use, which need not be in bounds.
+    #[inline]
+    pub fn span<const N: usize>(self, base: u32, runs: &Runs<N>) -> Range<usize> {
+        let first = (base.wrapping_add(runs.origin) as usize).wrapping_mul(self.stride);
+        let start = self.region.start.addr().wrapping_add(first);
+        start..start.saturating_add(N * self.stride.min(WIDEST_VECTOR))
+    }
+
     /// Like `gather`, but with no copy if the members lie in a row.
     #[inline(never)]
     pub fn view<T: Element, const N: usize>(
@@ -163,14 +124,12 @@ impl<'a> Field<'a> {
         runs: &Runs<N>,
         spare: &'a mut Row<T, N>,
     ) -> &'a [T; N] {
-        if let Some((_, length, index)) = runs.iter(base).next()
-            && length == N
-            && let Some(first) = self.several::<T>(index, N)
-        {
+        let whole = runs.iter(base).next().filter(|run| run.lanes().len() == N);
+        match whole.and_then(|run| self.several::<T>(run)) {
             // SAFETY: in bounds; the rest was promised to `new`.
-            return unsafe { &*first.cast() };
+            Some(first) => unsafe { &*first.cast() },
+            None => self.gather(base, runs, spare),
         }
-        self.gather(base, runs, spare)
     }
 
     /// Reads each active lane's member.
@@ -181,35 +140,33 @@ impl<'a> Field<'a> {
         runs: &Runs<N>,
         into: &'b mut Row<T, N>,
     ) -> &'b [T; N] {
-        for (lane, length, index) in runs.iter(base) {
-            let values = &mut into.0[lane..][..length];
-            if length > 1
-                && let Some(first) = self.several::<T>(index, length)
-            {
+        for run in runs.iter(base) {
+            let values = &mut into.at[run.lanes()];
+            if let Some(first) = self.several::<T>(run) {
                 // SAFETY: in bounds; the rest was promised to `new`.
-                values.copy_from_slice(unsafe { std::slice::from_raw_parts(first, length) });
+                values.copy_from_slice(unsafe { std::slice::from_raw_parts(first, values.len()) });
+            } else if run.step == 0 {
+                values.fill(self.read(run.index));
             } else {
-                for (value, step) in values.iter_mut().zip(0..) {
-                    *value = self.read(index.wrapping_add(step));
+                for (value, index) in values.iter_mut().zip(run.indices()) {
+                    *value = self.read(index);
                 }
             }
         }
-        &into.0
+        &into.at
     }
 
     /// Writes each active lane's member.
     #[inline(never)]
     pub fn scatter<T: Element, const N: usize>(self, base: u32, runs: &Runs<N>, from: &Row<T, N>) {
-        for (lane, length, index) in runs.iter(base) {
-            let values = &from.0[lane..][..length];
-            if length > 1
-                && let Some(first) = self.several::<T>(index, length)
-            {
+        for run in runs.iter(base) {
+            let values = &from.at[run.lanes()];
+            if let Some(first) = self.several::<T>(run) {
                 // SAFETY: in bounds; the rest was promised to `new`.
-                unsafe { first.copy_from_nonoverlapping(values.as_ptr(), length) };
+                unsafe { first.copy_from_nonoverlapping(values.as_ptr(), values.len()) };
             } else {
-                for (&value, step) in values.iter().zip(0..) {
-                    self.write(index.wrapping_add(step), value);
+                for (&value, index) in values.iter().zip(run.indices()) {
+                    self.write(index, value);
                 }
             }
         }
@@ -226,13 +183,12 @@ impl<'a> Field<'a> {
         update: Update,
         old: &mut Row<u32, N>,
     ) {
-        for (first, length, index) in runs.iter(base) {
-            for (lane, step) in (first..first + length).zip(0..) {
-                let word = self.atomic(index.wrapping_add(step));
-                old.0[lane] = word.map_or(0, |word| {
-                    update.apply(word, operands.0[lane], expected.0[lane])
-                });
-            }
+        for (lane, index) in runs
+            .iter(base)
+            .flat_map(|run| run.lanes().zip(run.indices()))
+        {
+            let apply = |word| update.apply(word, operands.at[lane], expected.at[lane]);
+            old.at[lane] = self.atomic(index).map_or(0, apply);
         }
     }
 }

@@ -41,29 +41,18 @@ impl Level {
     }
 }
 
-/// Defines a loop over the lanes. A `hot` one is an array with a function for each `Level`, and a
-/// `cold` one a single function. In the body, `FUSE` tells whether fused multiply-add is fast.
+/// Defines a function from a loop over the lanes. A `hot` one becomes an array with a function for
+/// each `Level`, in whose body `FUSE` tells whether fused multiply-add is fast.
 macro_rules! lane_loop {
-    (cold $name:ident($($argument:ident: $ty:ty),*) for $lane:ident in $lanes:ident { $($body:tt)* }) => {
+    (cold $name:ident($($argument:ident: $ty:ty),*) $body:block) => {
         #[inline(never)]
-        fn $name($($argument: $ty),*) {
-            let mut $lane = 0;
-            while $lane < $lanes {
-                $($body)*
-                $lane += 1;
-            }
-        }
+        fn $name($($argument: $ty),*) $body
     };
-    (hot $name:ident($($argument:ident: $ty:ty),*) for $lane:ident in $lanes:ident { $($body:tt)* }) => {
+    (hot $name:ident($($argument:ident: $ty:ty),*) $body:block) => {
         static $name: [unsafe fn($($ty),*); Level::ALL.len()] = {
             #[inline(always)]
-            fn lanes<const FUSE: bool>($($argument: $ty),*) {
-                let mut $lane = 0;
-                while $lane < $lanes {
-                    $($body)*
-                    $lane += 1;
-                }
-            }
+            fn lanes<const FUSE: bool>($($argument: $ty),*) $body
+
             fn baseline($($argument: $ty),*) {
                 lanes::<{ cfg!(target_arch = "aarch64") }>($($argument),*)
             }
@@ -88,3 +77,28 @@ macro_rules! lane_loop {
     };
 }
 pub(crate) use lane_loop;
+
+/// Runs the body for each lane, and meanwhile prefetches some blocks if a number is given.
+/// `while` costs the compiler far less than `for`.
+macro_rules! each_lane {
+    ($lane:ident, $lanes:ident, $body:block) => {{
+        let mut $lane = 0;
+        while $lane < $lanes {
+            $body
+            $lane += 1;
+        }
+    }};
+    ($lane:ident, $lanes:ident, $prefetch:ident, $count:literal, $body:block) => {{
+        let blocks = $prefetch.take::<$count>();
+        let mut first = 0;
+        while first < $lanes {
+            prefetch_part(&blocks, first);
+            each_lane!(step, PART, {
+                let $lane = first + step;
+                $body
+            });
+            first += PART;
+        }
+    }};
+}
+pub(crate) use each_lane;

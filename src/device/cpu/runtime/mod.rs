@@ -3,11 +3,15 @@
 mod field;
 mod level;
 mod math;
+mod prefetch;
+mod runs;
 
-pub use field::{Field, Region, Runs, Update};
+pub use field::{Field, Region, Update};
 pub use level::Level;
-pub(crate) use level::lane_loop;
+pub(crate) use level::{each_lane, lane_loop};
 pub use math::*;
+pub use prefetch::{PART, Prefetch, prefetch_part};
+pub use runs::Runs;
 
 /// One workgroup of a launch.
 pub struct Workgroup<'a> {
@@ -46,24 +50,45 @@ impl<T: Element, const N: usize> Element for [T; N] {
     const ZERO: Self = [T::ZERO; N];
 }
 
-/// A value for each lane, or an array in workgroup memory. It starts on a cache line.
+/// How far beyond its ends a row can be read.
+const MARGIN: usize = 16;
+
+/// A value for each lane, or an array in workgroup memory. Numbers start on a cache line.
 #[repr(C, align(64))]
-pub struct Row<T, const N: usize>(pub [T; N]);
+pub struct Row<T, const N: usize> {
+    before: [T; MARGIN],
+    pub at: [T; N],
+    after: [T; MARGIN],
+}
 
 impl<T: Element, const N: usize> Row<T, N> {
     #[inline(never)]
     pub fn zeros() -> Self {
-        Self([T::ZERO; N])
+        Self {
+            before: [T::ZERO; MARGIN],
+            at: [T::ZERO; N],
+            after: [T::ZERO; MARGIN],
+        }
+    }
+
+    /// The value at `lane + DISTANCE`, or zero if there is no such lane.
+    #[inline(always)]
+    pub fn shifted<const DISTANCE: isize>(&self, lane: usize) -> T {
+        const { assert!(DISTANCE.unsigned_abs() <= MARGIN) };
+        // SAFETY: the three arrays follow one another with no gap.
+        let all =
+            unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), N + 2 * MARGIN) };
+        all[lane + const { MARGIN.wrapping_add_signed(DISTANCE) }]
     }
 
     #[inline(never)]
     pub fn fill(&mut self, value: T) {
-        self.0.fill(value);
+        self.at.fill(value);
     }
 
     #[inline(never)]
     pub fn copy(&mut self, from: &Self) {
-        self.0 = from.0;
+        self.at = from.at;
     }
 
     /// # Safety
@@ -71,7 +96,7 @@ impl<T: Element, const N: usize> Row<T, N> {
     #[inline]
     pub unsafe fn field(&mut self) -> Field<'_> {
         let region = Region {
-            start: self.0.as_mut_ptr().cast(),
+            start: self.at.as_mut_ptr().cast(),
             bytes: size_of::<[T; N]>(),
         };
         // SAFETY: the field holds the only reference to the row.
@@ -82,6 +107,6 @@ impl<T: Element, const N: usize> Row<T, N> {
 impl<const N: usize> Row<bool, N> {
     #[inline(never)]
     pub fn any(&self) -> bool {
-        self.0.iter().fold(false, |any, &each| any | each)
+        self.at.iter().fold(false, |any, &each| any | each)
     }
 }
