@@ -31,6 +31,10 @@ pub(super) struct DeviceOptions {
     /// How many threads the cpu back end uses [default: one for each processor]
     #[arg(long, env = "MARSILEA_THREADS", value_name = "N")]
     threads: Option<NonZeroUsize>,
+
+    /// Keep the fields in CUDA's managed memory
+    #[arg(long)]
+    managed: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,6 +64,7 @@ impl DeviceOptions {
             device: self.device.clone().filter(|name| !name.is_empty()),
             precision: self.precision.unwrap_or(precision),
             threads: self.threads,
+            managed: self.managed,
             ..Request::default()
         }
     }
@@ -73,6 +78,9 @@ pub(super) fn open(request: &Request) -> Result<Device> {
     console::tell(format!("Device: {name} ({kind}, {backend} back end)"));
     if kind == DeviceKind::Software {
         console::tell("note: a software driver is slow; `marsilea devices` shows what was found");
+    }
+    if let Some(warning) = device.warning() {
+        console::tell(format!("warning: {warning}"));
     }
     Ok(device)
 }

@@ -4,6 +4,8 @@ mod bench;
 mod console;
 mod device_options;
 mod devices;
+#[cfg(feature = "cuda")]
+mod emit;
 mod examples;
 mod hydro;
 mod info;
@@ -47,6 +49,9 @@ enum Command {
     Info(info::Arguments),
     /// List the built-in decks, or print one to edit
     Examples(examples::Arguments),
+    /// Write every kernel as CUDA C, PTX or a cubin; needs no GPU
+    #[cfg(feature = "cuda")]
+    Emit(emit::Arguments),
 }
 
 /// How a command that ran to its end went.
@@ -74,6 +79,8 @@ pub fn main() -> ExitCode {
         Command::Devices(arguments) => devices::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Examples(arguments) => examples::run(&arguments),
+        #[cfg(feature = "cuda")]
+        Command::Emit(arguments) => emit::run(&arguments),
     };
     ExitCode::from(match outcome {
         Ok(Status::Done) => 0,

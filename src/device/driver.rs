@@ -55,6 +55,10 @@ pub(super) enum Work {
 pub(super) trait Driver: Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
+    fn warning(&self) -> Option<&str> {
+        None
+    }
+
     /// The bytes that could be allocated now, where the device tells.
     fn free_memory(&self) -> Option<u64>;
 

@@ -4,6 +4,8 @@
 
 mod buffer;
 mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod driver;
 mod element;
 mod host;
@@ -18,6 +20,8 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use buffer::{Buffer, Read, Storage};
+#[cfg(feature = "cuda")]
+pub(crate) use cuda::{Compiler, Target};
 pub use element::Precision;
 pub(crate) use element::{Element, Real};
 pub use info::{Backend, DeviceInfo, DeviceKind};
@@ -36,6 +40,11 @@ impl Device {
     /// What it is and what it can do.
     pub fn info(&self) -> &DeviceInfo {
         self.driver.info()
+    }
+
+    /// What its user should know before a run, such as why it may be slow.
+    pub fn warning(&self) -> Option<&str> {
+        self.driver.warning()
     }
 
     /// Refuses a problem of this many bytes if the device is known not to have them free.

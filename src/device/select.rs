@@ -9,7 +9,7 @@ use super::{Backend, Device, DeviceInfo, DeviceKind, Precision};
 use crate::{Error, Result};
 
 /// Among devices of one kind, an earlier back end is preferred.
-const BACKENDS: [Backend; 2] = [Backend::Wgpu, Backend::Cpu];
+const BACKENDS: [Backend; 3] = [Backend::Cuda, Backend::Wgpu, Backend::Cpu];
 
 /// What is wanted of a device. The default takes the fastest that has f64.
 #[derive(Clone, Debug)]
@@ -25,6 +25,8 @@ pub struct Request {
     pub exact_arithmetic: bool,
     /// How many threads the cpu back end uses. By default, one for each processor available.
     pub threads: Option<NonZeroUsize>,
+    /// Buffers are in managed memory, which only CUDA has, in place of the device's own.
+    pub managed: bool,
 }
 
 impl Default for Request {
@@ -35,6 +37,7 @@ impl Default for Request {
             precision: Precision::F64,
             exact_arithmetic: false,
             threads: None,
+            managed: false,
         }
     }
 }
@@ -84,8 +87,14 @@ impl Device {
 
 fn find(backend: Backend, request: &Request) -> Found {
     let mut candidates = match backend {
+        #[cfg(feature = "cuda")]
+        Backend::Cuda => super::cuda::find(request),
+        Backend::Wgpu | Backend::Cpu if request.managed => {
+            Err("only CUDA has managed memory".to_owned())
+        }
         Backend::Wgpu => super::wgpu::find(),
         Backend::Cpu => super::cpu::find(request),
+        #[cfg(not(feature = "cuda"))]
         Backend::Cuda => Err("this build does not have it".to_owned()),
     }?;
     candidates.sort_by_key(|candidate| candidate.info.kind);

@@ -4,6 +4,8 @@
 //! this folder.
 
 mod compose;
+#[cfg(feature = "cuda")]
+pub(crate) mod cuda;
 mod program;
 #[cfg(test)]
 pub(crate) mod random_kernel;

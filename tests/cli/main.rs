@@ -1,6 +1,8 @@
 //! The program as a user runs it.
 
 mod bench;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod hydro;
 mod listings;
 mod log;

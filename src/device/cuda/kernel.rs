@@ -1,0 +1,101 @@
+//! Loaded kernels, and their arguments.
+
+use std::ffi::{CString, c_void};
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use cudarc::driver::sys;
+
+use super::Compiler;
+use super::context::{Context, failure};
+use crate::shader::Program;
+use crate::shader::cuda::{Argument, translate};
+use crate::{Error, Result};
+
+/// The one bound on a block's shape that its number of threads does not imply.
+const MAX_DEPTH: u32 = 64;
+
+pub(super) struct Kernel {
+    context: Arc<Context>,
+    module: sys::CUmodule,
+    pub function: sys::CUfunction,
+    pub workgroup_size: [u32; 3],
+    pub arguments: Vec<Argument>,
+}
+
+// SAFETY: a loaded module never changes, and may be used from any thread.
+unsafe impl Send for Kernel {}
+// SAFETY: as above.
+unsafe impl Sync for Kernel {}
+
+impl Kernel {
+    pub fn new(context: &Arc<Context>, compiler: &Compiler, program: &Program) -> Result<Self> {
+        let name = &program.source.name;
+        if program.workgroup_size[2] > MAX_DEPTH {
+            return Err(Error::NoDevice(format!(
+                "{name} has a workgroup more than {MAX_DEPTH} deep, which CUDA does not allow"
+            )));
+        }
+        let translation = translate(program)?;
+        let mut image = compiler.compile(&translation)?;
+        // PTX is read as a C string.
+        image.push(0);
+        let entry = CString::new(translation.entry).unwrap_or_default();
+        let loaded = |status| match failure(status) {
+            Some(cause) => Err(Error::Device(format!(
+                "the driver refused {name} as compiled by {compiler} ({cause})"
+            ))),
+            None => Ok(()),
+        };
+
+        let mut module = null_mut();
+        context.enter()?;
+        // SAFETY: `image` is NVRTC's whole output, checked against its digest if it was cached.
+        loaded(unsafe { sys::cuModuleLoadData(&mut module, image.as_ptr().cast()) })?;
+        let mut kernel = Self {
+            context: Arc::clone(context),
+            module,
+            function: null_mut(),
+            workgroup_size: program.workgroup_size,
+            arguments: translation.arguments,
+        };
+        // SAFETY: the module is loaded, and the driver writes only to `function`.
+        loaded(unsafe { sys::cuModuleGetFunction(&mut kernel.function, module, entry.as_ptr()) })?;
+        Ok(kernel)
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        // SAFETY: recordings hold their kernels, so only work in flight could still use this one.
+        (self.context).free_when_idle(|| unsafe { sys::cuModuleUnload(self.module) });
+    }
+}
+
+/// The bytes of each of a kernel's arguments.
+pub(super) struct Values(Vec<Vec<u8>>);
+
+impl Values {
+    /// `buffers` has the address and the size of each.
+    pub fn new(arguments: &[Argument], parameters: &[u8], buffers: &[(u64, u64)]) -> Self {
+        let value = |argument: &Argument| match *argument {
+            Argument::Parameters => parameters.to_vec(),
+            Argument::Address { buffer } => buffers[buffer].0.to_ne_bytes().into(),
+            Argument::Length {
+                buffer,
+                offset,
+                stride,
+            } => {
+                let length = (buffers[buffer].1 - u64::from(offset)) / u64::from(stride);
+                (length as u32).to_ne_bytes().into()
+            }
+        };
+        Self(arguments.iter().map(value).collect())
+    }
+
+    /// As a launch takes them. They are only read.
+    pub fn pointers(&self) -> Vec<*mut c_void> {
+        let pointer = |value: &Vec<u8>| value.as_ptr().cast_mut().cast();
+        self.0.iter().map(pointer).collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! Uploads and reads. Only a copy to or from pinned memory leaves the host free meanwhile, and
+//! pinning is slow, so both go through a pool of pinned blocks.
+
+use std::ops::Range;
+use std::ptr::null_mut;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use cudarc::driver::sys::{self, CUevent_flags};
+
+use super::context::{Context, Event, check};
+use super::memory::Allocation;
+use crate::Result;
+use crate::device::driver::Transfer;
+
+const SMALLEST_BLOCK: usize = 4 << 10;
+/// Longer transfers go in pieces, so that the host copies one while the card copies another.
+const LARGEST_BLOCK: usize = 4 << 20;
+const MAX_POOLED_BYTES: usize = 256 << 20;
+
+pub(super) struct Staging {
+    context: Arc<Context>,
+    /// Oldest first.
+    pool: Mutex<Vec<Block>>,
+}
+
+struct Block {
+    start: *mut u8,
+    capacity: usize,
+    /// Placed behind the last copy that used the block.
+    copied: Event,
+}
+
+// SAFETY: a block owns its memory.
+unsafe impl Send for Block {}
+
+pub(super) struct Download {
+    staging: Arc<Staging>,
+    /// Each block, and how much of it is filled.
+    pieces: Vec<(Block, usize)>,
+}
+
+impl Staging {
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self {
+            context: Arc::clone(context),
+            pool: Mutex::default(),
+        }
+    }
+
+    pub fn upload(&self, buffer: &Allocation, offset: u64, bytes: &[u8]) -> Result<()> {
+        let addresses = (buffer.address + offset..).step_by(LARGEST_BLOCK);
+        for (piece, address) in bytes.chunks(LARGEST_BLOCK).zip(addresses) {
+            let (block, stream) = (self.idle_block(piece.len())?, self.context.enter()?);
+            // SAFETY: the block is idle and long enough, and `Device` checked the buffer's range.
+            check(unsafe {
+                block
+                    .start
+                    .copy_from_nonoverlapping(piece.as_ptr(), piece.len());
+                sys::cuMemcpyHtoDAsync_v2(address, block.start.cast(), piece.len(), stream)
+            })?;
+            block.copied.place()?;
+            self.give_back(block);
+        }
+        Ok(())
+    }
+
+    pub fn download(self: &Arc<Self>, buffer: &Allocation, bytes: Range<u64>) -> Result<Download> {
+        let mut pieces = Vec::new();
+        for offset in bytes.clone().step_by(LARGEST_BLOCK) {
+            let length = LARGEST_BLOCK.min((bytes.end - offset) as usize);
+            let (block, stream) = (self.idle_block(length)?, self.context.enter()?);
+            let address = buffer.address + offset;
+            // SAFETY: the block is idle and long enough, and `Device` checked the buffer's range.
+            check(unsafe {
+                sys::cuMemcpyDtoHAsync_v2(block.start.cast(), address, length, stream)
+            })?;
+            block.copied.place()?;
+            pieces.push((block, length));
+        }
+        let staging = Arc::clone(self);
+        Ok(Download { staging, pieces })
+    }
+
+    fn pool(&self) -> MutexGuard<'_, Vec<Block>> {
+        self.pool.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn idle_block(&self, length: usize) -> Result<Block> {
+        let capacity = length.next_power_of_two().max(SMALLEST_BLOCK);
+        let mut pool = self.pool();
+        for (place, block) in pool.iter().enumerate() {
+            if block.capacity == capacity && block.copied.is_reached()? {
+                return Ok(pool.remove(place));
+            }
+        }
+        let copied = Event::new(&self.context, CUevent_flags::CU_EVENT_DISABLE_TIMING)?;
+        let mut start = null_mut();
+        // SAFETY: making the event left the context current, and the driver writes only to `start`.
+        check(unsafe { sys::cuMemHostAlloc(&mut start, capacity, 0) })?;
+        Ok(Block {
+            start: start.cast(),
+            capacity,
+            copied,
+        })
+    }
+
+    fn give_back(&self, block: Block) {
+        let mut pool = self.pool();
+        pool.push(block);
+        while pool.iter().map(|block| block.capacity).sum::<usize>() > MAX_POOLED_BYTES {
+            pool.remove(0);
+        }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        drop(self.copied.wait());
+        // SAFETY: no copy uses the block any more.
+        unsafe { sys::cuMemFreeHost(self.start.cast()) };
+    }
+}
+
+impl Transfer for Download {
+    fn is_ready(&mut self) -> Result<bool> {
+        let last = self.pieces.last();
+        last.map_or(Ok(true), |(block, _)| block.copied.is_reached())
+    }
+
+    fn wait(self: Box<Self>) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(self.pieces.iter().map(|(_, length)| length).sum());
+        for (block, length) in &self.pieces {
+            block.copied.wait()?;
+            // SAFETY: the copy that filled this much of the block has ended.
+            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(block.start, *length) });
+        }
+        Ok(bytes)
+    }
+}
+
+impl Drop for Download {
+    fn drop(&mut self) {
+        for (block, _) in self.pieces.drain(..) {
+            self.staging.give_back(block);
+        }
+    }
+}
