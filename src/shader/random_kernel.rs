@@ -106,14 +106,15 @@ impl Kind {
         let numbers = "(# + #); (# - #); min(#, #); max(#, #); abs(#); (# + $); select(#, #, ?)";
         let integers = "(# * #); (# / #); (# % #); ($ * #); (# & #); (# | #); (# ^ #); (~#); \
             (# << (@ % 32u)); (# >> (@ % 32u)); countOneBits(#); countLeadingZeros(#); countTrailingZeros(#); \
-            reverseBits(#); firstLeadingBit(#); firstTrailingBit(#); clamp(#, T(3), T(900)); \
+            reverseBits(#); firstTrailingBit(#); clamp(#, T(3), T(900)); \
             extractBits(#, : % 40u, : % 40u); insertBits(#, #, : % 40u, : % 40u)";
         let signed = "(-#); sign(#)";
         let floats = "floor(#); ceil(#); trunc(#); fract(#); step(#, #); saturate(#); \
             clamp(floor(# * #), T(-32), T(32)); (floor(#) / T(4)); (abs(#) % T(8)); \
             clamp(trunc(fma(#, #, #)), T(-32), T(32))";
         let lists: &[&str] = match self {
-            Self::U32 => &[numbers, integers],
+            // Not for i32, where lavapipe has been seen to give 4 for -16, and not 3.
+            Self::U32 => &[numbers, integers, "firstLeadingBit(#)"],
             Self::I32 => &[numbers, integers, signed],
             Self::F32 => &[numbers, signed, floats, "round(#)"],
             // Lavapipe does not round an f64's halves to even.
