@@ -50,7 +50,7 @@ impl Nvrtc {
             library.map(|library| &*Box::leak(Box::new(library)))
         };
         // NVRTC later asks the loader for this by name, and some releases do not look beside
-        // themselves.
+        // themselves. This cannot help 10.2, which asks for a name without the version.
         if let Some(folder) = path.parent().filter(|_| path.is_absolute()) {
             let name = if cfg!(windows) {
                 "nvrtc-builtins64_*"

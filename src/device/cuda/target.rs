@@ -114,7 +114,8 @@ impl Wanted {
         let target = self.target.unwrap_or(Target::Cubin(capability));
         let install = match (target.architecture(), driver.0) {
             (..35, _) => {
-                "10.2, which makes only PTX (`conda install -c conda-forge cudatoolkit=10.2`)"
+                "10.2, which makes only PTX (`conda install -c conda-forge cudatoolkit=10.2`) and \
+                needs its folder first in LD_LIBRARY_PATH"
             }
             (..50, _) | (_, ..12) => "11 (`pip install nvidia-cuda-nvrtc-cu11`)",
             (..75, _) | (_, 12) => "12 (`pip install nvidia-cuda-nvrtc-cu12`)",

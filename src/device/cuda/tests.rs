@@ -182,7 +182,7 @@ fn read_only_loads_go_through_the_texture_cache_from_sm_35() {
 }
 
 #[test]
-#[ignore = "needs NVRTC 10.2"]
+#[ignore = "needs NVRTC 10.2 in LD_LIBRARY_PATH"]
 fn every_kernel_compiles_to_sm_30_ptx_with_plain_loads() {
     compile_all(Target::Ptx(30), |translation, ptx| {
         let ptx = String::from_utf8_lossy(ptx);
