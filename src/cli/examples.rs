@@ -1,12 +1,15 @@
 //! `marsilea examples`.
 
+use std::path::Path;
+
 use clap::Args;
 use serde_json::json;
 
 use super::{Status, console};
-use crate::hydro::Deck;
-use crate::hydro::deck::{EXAMPLES, Example};
+use crate::hydro::{Deck, deck};
+use crate::io::example::Example;
 use crate::io::text::nearest;
+use crate::water::{Scenario, scenario};
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -19,16 +22,38 @@ pub(super) struct Arguments {
     json: bool,
 }
 
+/// The built-in inputs of one command.
+pub(super) struct Collection {
+    noun: &'static str,
+    command: &'static str,
+    examples: &'static [Example],
+    cells: fn(Example) -> Result<[u32; 2]>,
+}
+
+pub(super) const DECKS: Collection = Collection {
+    noun: "deck",
+    command: "hydro",
+    examples: deck::EXAMPLES,
+    cells: |example| Ok(Deck::parse(example.name, example.text)?.cells()),
+};
+pub(super) const SCENARIOS: Collection = Collection {
+    noun: "scenario",
+    command: "water",
+    examples: scenario::EXAMPLES,
+    cells: |example| Ok(Scenario::parse(example.name, example.text)?.cells()),
+};
+const ALL: [&Collection; 2] = [&DECKS, &SCENARIOS];
+
 pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     let Some(name) = &arguments.name else {
         return list(arguments.json).map(|()| Status::Done);
     };
-    let Some(example) = Example::find(name) else {
+    let Some((collection, example)) = find(name) else {
         let advice = advice(name);
         return Err(Error::Usage(format!("`{name}` is not built in; {advice}")));
     };
     if arguments.json {
-        let mut entry = entry(example)?;
+        let mut entry = collection.entry(example)?;
         entry["text"] = example.text.into();
         console::print_json(&entry)?;
     } else {
@@ -37,33 +62,69 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     Ok(Status::Done)
 }
 
-/// What to tell someone who asked for a deck that is not built in.
+/// The example that a path names, or nothing if it names a file, which wins.
+pub(super) fn built_in(path: &Path, collection: &Collection) -> Result<Option<Example>> {
+    let name = path.to_string_lossy();
+    match Example::find(collection.examples, &name) {
+        Some(example) if !path.is_file() => Ok(Some(example)),
+        _ if path.try_exists().is_ok_and(|exists| !exists) => {
+            let (noun, advice) = (collection.noun, advice(&name));
+            let cause = format!("there is no such file, and no such {noun} is built in; {advice}");
+            Err(Error::input(name, None, cause))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// What to tell someone who asked for an example that is not there.
 pub(super) fn advice(name: &str) -> String {
+    if let Some((Collection { noun, command, .. }, _)) = find(name) {
+        return format!("it is a {noun}, for `marsilea {command}`");
+    }
     // CloverLeaf's own files are called `clover_bm16.in` and so on.
-    let stem = name.trim_start_matches("clover_").trim_end_matches(".in");
-    match nearest(stem, EXAMPLES.iter().map(|example| example.name)) {
+    let stem = name.trim_start_matches("clover_");
+    let stem = stem.trim_end_matches(".in").trim_end_matches(".toml");
+    match nearest(stem, all().map(|(_, example)| example.name)) {
         Some(guess) => format!("did you mean the built-in `{guess}`?"),
         None => "`marsilea examples` lists those that are".to_owned(),
     }
 }
 
-fn list(json: bool) -> Result<()> {
-    if json {
-        let entries: Result<Vec<_>> = EXAMPLES.iter().copied().map(entry).collect();
-        return console::print_json(&entries?);
-    }
-    console::print("Decks, for `marsilea hydro NAME`; `marsilea examples NAME` prints one:")?;
-    for example in EXAMPLES {
-        console::print(format!("  {:13} {}", example.name, example.description()))?;
-    }
-    Ok(())
+fn all() -> impl Iterator<Item = (&'static Collection, Example)> {
+    (ALL.into_iter()).flat_map(|each| each.examples.iter().map(move |example| (each, *example)))
 }
 
-fn entry(example: Example) -> Result<serde_json::Value> {
-    Ok(json!({
-        "name": example.name,
-        "command": "hydro",
-        "cells": Deck::parse(example.name, example.text)?.cells(),
-        "description": example.description(),
-    }))
+fn find(name: &str) -> Option<(&'static Collection, Example)> {
+    all().find(|(_, example)| example.name == name)
+}
+
+fn list(json: bool) -> Result<()> {
+    if json {
+        let entries: Result<Vec<_>> = all().map(|(each, example)| each.entry(example)).collect();
+        return console::print_json(&entries?);
+    }
+    for Collection {
+        noun,
+        command,
+        examples,
+        ..
+    } in ALL
+    {
+        console::print(format!("`marsilea {command} NAME` runs a {noun}:"))?;
+        for example in *examples {
+            console::print(format!("  {:13} {}", example.name, example.description()))?;
+        }
+    }
+    console::print("`marsilea examples NAME` prints one, to save and edit.")
+}
+
+impl Collection {
+    fn entry(&self, example: Example) -> Result<serde_json::Value> {
+        Ok(json!({
+            "name": example.name,
+            "command": self.command,
+            "cells": (self.cells)(example)?,
+            "description": example.description(),
+        }))
+    }
 }

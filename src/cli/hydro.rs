@@ -7,12 +7,13 @@ use clap::{Args, ValueEnum, value_parser};
 use serde_json::json;
 
 use super::device_options::{self, DeviceOptions};
+use super::outputs::Outputs;
 use super::progress::{self, Goal, Position};
 use super::{Status, console, examples};
 use crate::hydro::run::{Outcome, Run};
 use crate::hydro::test_problem::{CHAOTIC, PASS_MARK, Verdict};
 use crate::hydro::{Arithmetic, Deck, Options, Walls, picture};
-use crate::io::atomic::{Output, cannot_write};
+use crate::io::atomic::Output;
 use crate::io::text::rounded;
 use crate::{Device, Error, Precision, Result};
 
@@ -109,10 +110,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     let committed = log.commit();
     let outcome = outcome?;
     committed?;
-    if let Some(mut image) = image {
-        let written = picture::density(&outcome.solver, &deck)?.write_png(&mut image);
-        written.map_err(|source| cannot_write(image.path(), source))?;
-        image.commit()?;
+    if let Some(image) = image {
+        picture::density(&outcome.solver, &deck)?.save_png(image)?;
     }
 
     if arguments.json {
@@ -136,52 +135,22 @@ pub(super) fn load(named: Option<&Path>) -> Result<(Deck, Option<&Path>)> {
         None if usual.symlink_metadata().is_ok() => usual,
         None => Path::new("bm_short"),
     };
-    let name = path.to_string_lossy();
-    match Deck::built_in(&name) {
-        Some(deck) if !path.is_file() => Ok((deck, None)),
-        _ if path.try_exists().is_ok_and(|exists| !exists) => {
-            let advice = examples::advice(&name);
-            let cause = format!("there is no such file, and no such deck is built in; {advice}");
-            Err(Error::input(name, None, cause))
-        }
-        _ => Ok((Deck::read(path)?, Some(path))),
-    }
+    Ok(match examples::built_in(path, &examples::DECKS)? {
+        Some(example) => (Deck::parse(example.name, example.text)?, None),
+        None => (Deck::read(path)?, Some(path)),
+    })
 }
 
 impl Arguments {
     /// The log and the image, each known to be writable and to harm nothing.
     fn outputs(&self, deck: Option<&Path>) -> Result<(Output, Option<Output>)> {
-        let create = |option: &str, path: &Path, other: Option<&Path>| {
-            let output = Output::create(path)?;
-            let harm = if deck.is_some_and(|deck| output.replaces(deck)) {
-                "would overwrite the deck"
-            } else if other.is_some_and(|other| output.replaces(other)) {
-                "would overwrite the log"
-            } else if self.json && output.is_standard_output() {
-                "is standard output, which `--json` keeps for itself"
-            } else {
-                return Ok(output);
-            };
-            Err(Error::Usage(format!(
-                "`{option} {}` {harm}",
-                path.display()
-            )))
-        };
-        let log = create("--out", &self.out, None)?;
-        let Some(path) = &self.image else {
-            return Ok((log, None));
-        };
-        let image = create("--image", path, Some(&self.out))?;
-        if path
-            .extension()
-            .is_some_and(|end| !end.eq_ignore_ascii_case("png"))
-        {
-            let path = path.display();
-            return Err(Error::Usage(format!(
-                "`--image {path}`: only PNG is written"
-            )));
+        let mut outputs = Outputs::new(self.json);
+        if let Some(deck) = deck {
+            outputs.protect(deck, "the deck");
         }
-        Ok((log, Some(image)))
+        let log = outputs.file("--out", &self.out, "the log")?;
+        let image = outputs.picture("--image", self.image.as_deref(), "PNG")?;
+        Ok((log, image))
     }
 
     fn open_device(&self, deck: &Deck) -> Result<(Device, Options)> {

@@ -9,6 +9,7 @@ mod emit;
 mod examples;
 mod hydro;
 mod info;
+mod outputs;
 mod progress;
 
 use std::io::ErrorKind;

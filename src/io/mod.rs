@@ -1,6 +1,7 @@
 //! File formats that are not one solver's own.
 
 pub(crate) mod atomic;
+pub(crate) mod example;
 pub(crate) mod fortran;
 pub(crate) mod image;
 #[cfg(test)]

@@ -9,9 +9,10 @@ mod words;
 
 use std::path::Path;
 
-pub(crate) use built_in::{EXAMPLES, Example};
+pub(crate) use built_in::EXAMPLES;
 
 use super::problem::Problem;
+use crate::io::example::Example;
 use crate::io::text;
 use crate::{Error, Result};
 
@@ -97,7 +98,7 @@ impl Deck {
 
     /// A deck that `marsilea examples` lists, such as `bm_short`.
     pub fn built_in(name: &str) -> Option<Self> {
-        Self::parse(name, Example::find(name)?.text).ok()
+        Self::parse(name, Example::find(EXAMPLES, name)?.text).ok()
     }
 
     /// The number of cells along x and y.

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
+use crate::io::atomic::{Output, cannot_write};
+
 pub(crate) type Rgb = [u8; 3];
 
 const WEIGHT: FontWeight = FontWeight::Regular;
@@ -53,6 +55,12 @@ impl Canvas {
                 }
             }
         }
+    }
+
+    pub fn save_png(&self, mut out: Output) -> crate::Result<()> {
+        let written = self.write_png(&mut out);
+        written.map_err(|source| cannot_write(out.path(), source))?;
+        out.commit()
     }
 
     pub fn write_png(&self, out: impl Write) -> io::Result<()> {

@@ -14,7 +14,9 @@ const THINNEST_PLOT: u32 = 8;
 /// A map from values to colours.
 pub(crate) struct ColourScale {
     gradient: colorous::Gradient,
-    range: [f64; 2],
+    /// The stretch of the gradient that is used, from 0 to 1.
+    part: [f64; 2],
+    pub range: [f64; 2],
 }
 
 impl ColourScale {
@@ -28,12 +30,23 @@ impl ColourScale {
         } else {
             [low, high]
         };
-        Self { gradient, range }
+        let part = [0.0, 1.0];
+        Self {
+            gradient,
+            part,
+            range,
+        }
+    }
+
+    /// Uses only a stretch of the gradient, which may run backwards.
+    pub fn part(self, part: [f64; 2]) -> Self {
+        Self { part, ..self }
     }
 
     pub fn colour(&self, value: f64) -> Rgb {
         let fraction = fraction(self.range, value).clamp(0.0, 1.0);
-        self.gradient.eval_continuous(fraction).into_array()
+        let along = self.part[0] + fraction * (self.part[1] - self.part[0]);
+        self.gradient.eval_continuous(along).into_array()
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod canvas;
 mod figure;
+mod movie;
 mod thumbnail;
 
-pub(crate) use canvas::Canvas;
+pub(crate) use canvas::{Canvas, Rgb};
 pub(crate) use figure::{ColourScale, Figure};
+pub(crate) use movie::Movie;
 pub(crate) use thumbnail::Thumbnail;

@@ -55,6 +55,55 @@ impl Thumbnail {
         let [i, j] = [0, 1].map(|axis| rescale(pixel[axis], self.pixels[axis], self.bins[axis]));
         self.means[j * self.bins[0] as usize + i]
     }
+
+    /// As `at`, but interpolated, so that a coarse field has round outlines and no steps.
+    pub fn smooth(&self, pixel: [f64; 2]) -> f64 {
+        let [columns, rows] = [0, 1].map(|axis| {
+            let bins = self.bins[axis] as usize;
+            let at = ((pixel[axis] + 0.5) / self.pixels_per_bin(axis) - 0.5).max(0.0);
+            let (first, share) = (at as usize, at - (at as usize) as f64);
+            [(first, 1.0 - share), (first + 1, share)].map(|(bin, w)| (bin.min(bins - 1), w))
+        });
+        let (mut sum, mut cover) = (0.0, 0.0);
+        for (j, row_weight) in rows {
+            for (i, weight) in columns {
+                let value = self.means[j * self.bins[0] as usize + i];
+                if !value.is_nan() {
+                    sum += value * weight * row_weight;
+                    cover += weight * row_weight;
+                }
+            }
+        }
+        // Under a half, so that a diagonal line of single cells stays joined.
+        if cover > 0.45 { sum / cover } else { f64::NAN }
+    }
+
+    /// The rise of `smooth` over one pixel along each axis; 0 beside a gap.
+    pub fn slope(&self, pixel: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| {
+            let reach = (self.pixels_per_bin(axis) / 2.0).max(1.0);
+            let [back, forth] = [-reach, reach].map(|shift| {
+                let mut at = pixel;
+                at[axis] += shift;
+                self.smooth(at)
+            });
+            let rise = (forth - back) / (2.0 * reach);
+            if rise.is_nan() { 0.0 } else { rise }
+        })
+    }
+
+    /// As many as the cells or the pixels, whichever are fewer.
+    pub fn values(&self) -> &[f64] {
+        &self.means
+    }
+
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.means
+    }
+
+    fn pixels_per_bin(&self, axis: usize) -> f64 {
+        f64::from(self.pixels[axis]) / f64::from(self.bins[axis])
+    }
 }
 
 /// Which of `to` equal parts holds the middle of one of `from` parts.

@@ -1,0 +1,48 @@
+//! Where the files that a scenario names come from.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::Result;
+use crate::io::raster::Raster;
+use crate::io::series::{Quantity, Series};
+
+/// Opens files by the names that a scenario gives them. Those of a browser are not on a disk.
+pub(crate) trait Files {
+    fn raster(&self, name: &str) -> Result<Arc<Raster>>;
+    fn series(&self, name: &str, quantity: Quantity) -> Result<Series>;
+}
+
+/// Files on disk, named relative to a folder.
+pub(super) struct Folder<'a> {
+    path: &'a Path,
+    pub opened: RefCell<Vec<PathBuf>>,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(path: &'a Path) -> Self {
+        let opened = RefCell::default();
+        Self { path, opened }
+    }
+
+    fn locate(&self, name: &str) -> PathBuf {
+        let mut path = self.path.join(name);
+        if !path.exists() {
+            // The scenario may have been written on Windows.
+            path = self.path.join(name.replace('\\', "/"));
+        }
+        self.opened.borrow_mut().push(path.clone());
+        path
+    }
+}
+
+impl Files for Folder<'_> {
+    fn raster(&self, name: &str) -> Result<Arc<Raster>> {
+        Raster::read(&self.locate(name)).map(Arc::new)
+    }
+
+    fn series(&self, name: &str, quantity: Quantity) -> Result<Series> {
+        Series::read(&self.locate(name), quantity)
+    }
+}

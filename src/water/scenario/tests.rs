@@ -1,0 +1,286 @@
+use std::sync::Arc;
+
+use super::*;
+use crate::io::raster::Raster;
+use crate::io::series::{self, Quantity};
+use crate::water::Map;
+use crate::water::problem::{Boundary, Nodata, Shape, Water};
+
+const EVERY_KEY: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/tests/data/scenario-1/every-key.toml"
+);
+const BOX: &str = "end_time = 1\n[grid]\ncells = [4, 2]\nsize = [8, 4]\n";
+/// Four columns and two rows of 10 m, with no data in the north-east.
+const BED: &str = "ncols 4\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 10\nNODATA_value -1\n5 6 7 -1\n1 2 3 4\n";
+const ON_BED: &str = "end_time = 1\n[terrain]\nbed = 'bed'\n";
+
+/// Files by name, with no disk.
+struct InMemory<'a>(&'a [(&'a str, &'a str)]);
+
+impl InMemory<'_> {
+    fn text(&self, name: &str) -> Result<&str> {
+        let found = self
+            .0
+            .iter()
+            .chain(&[("bed", BED)])
+            .find(|(each, _)| *each == name);
+        let missing = || Error::io(name, std::io::ErrorKind::NotFound.into());
+        Ok(found.ok_or_else(missing)?.1)
+    }
+}
+
+impl Files for InMemory<'_> {
+    fn raster(&self, name: &str) -> Result<Arc<Raster>> {
+        Raster::from_bytes(name, self.text(name)?.as_bytes(), &Default::default()).map(Arc::new)
+    }
+
+    fn series(&self, name: &str, quantity: Quantity) -> Result<series::Series> {
+        series::Series::parse(name, self.text(name)?, quantity)
+    }
+}
+
+fn load(text: &str, files: &[(&str, &str)]) -> Result<Scenario> {
+    Scenario::with_files("s", text, &InMemory(files))
+}
+
+/// Southern row first, with nothing for nodata.
+fn values(scenario: &Scenario, map: &Map) -> Vec<Option<f64>> {
+    let [nx, ny] = scenario.cells();
+    let mut all = vec![0.0; (nx * ny) as usize];
+    for (row, out) in (0..).zip(all.chunks_mut(nx as usize)) {
+        map.fill(row, out);
+    }
+    all.into_iter()
+        .map(|v| (!v.is_nan()).then_some(v))
+        .collect()
+}
+
+#[test]
+fn version_1_means_what_it_did() {
+    let scenario = Scenario::read(EVERY_KEY).unwrap();
+    let problem = &scenario.problem;
+    assert_eq!((problem.cells, problem.cell_size), ([4, 3], [2.0; 2]));
+    assert_eq!(
+        (problem.end_time, problem.end_step),
+        (Some(2.0), Some(1000))
+    );
+    assert_eq!((problem.fixed_dt, problem.gravity), (Some(0.0625), 9.8));
+    let bed = values(&scenario, &problem.bed);
+    assert_eq!((bed[1], bed[8], bed[11]), (Some(0.25), Some(0.5), None));
+    assert_eq!(problem.nodata, Nodata::Outfall);
+    assert!((problem.infiltration.constant().unwrap() - 1e-6).abs() < 1e-20);
+    assert!((problem.rain.points[0][1] - 1e-5).abs() < 1e-19);
+    assert!(matches!(problem.water, Water::Level(Map::Constant(1.5))));
+    let (centre, radius) = ([3.0, 3.0], 1.5);
+    assert_eq!(problem.regions[0].shape, Shape::Circle { centre, radius });
+    assert_eq!(problem.regions[1].water, Water::Level(1.75));
+    let [west, east, south, north] = &problem.boundaries;
+    let Boundary::Level { level, then } = &west[0].boundary else {
+        panic!("{west:?}");
+    };
+    assert_eq!(level.points, [[0.0, 1.5], [1.0, 1.625]]);
+    assert_eq!(then.as_deref(), Some(&Boundary::Open));
+    assert_eq!((&east[0].boundary, north.len()), (&Boundary::Outfall, 0));
+    assert_eq!([&south[0].cells, &south[1].cells], [&(1..3), &(3..4)]);
+    assert_eq!(problem.inflows[0].at, [5.0, 1.0]);
+    assert_eq!(problem.gauges[0].at, [1.0, 5.0]);
+    assert_eq!(problem.sections[0].to, [4.0, 6.0]);
+    assert_eq!(
+        (problem.frame_every, problem.gauge_every),
+        (Some(1.0), Some(0.5))
+    );
+    assert_eq!(scenario.inputs.len(), 3);
+}
+
+#[test]
+fn a_description_is_written_as_it_was_read() {
+    let described = |text: &str| parse::description(&Document::new("s", text), text).unwrap();
+    let assets = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folders = ["assets/scenarios", "examples/field"].map(|name| assets.join(name));
+    let files = folders.iter().flat_map(|folder| folder.read_dir().unwrap());
+    let mut all = vec![Description::for_terrain("a \"b\"\\é.tif")];
+    for path in files
+        .map(|entry| entry.unwrap().path())
+        .chain([EVERY_KEY.into()])
+    {
+        all.push(described(&std::fs::read_to_string(path).unwrap()));
+    }
+    for description in all {
+        assert_eq!(described(&description.to_toml()), description);
+    }
+}
+
+#[test]
+fn built_in_scenarios_are_clean_at_any_resolution() {
+    for example in EXAMPLES {
+        let scenario = Scenario::built_in(example.name).unwrap();
+        assert_eq!(scenario.warnings(), [""; 0]);
+        let mut description = scenario.description;
+        assert!(description.caption.lines().count() > 1);
+        description.grid.cells = Some([30_000, 20_000]);
+        assert_eq!(
+            load(&description.to_toml(), &[]).unwrap().cells(),
+            [30_000, 20_000]
+        );
+    }
+}
+
+#[test]
+fn each_fault_has_its_line_and_cause() {
+    #[rustfmt::skip]
+    let cases = [
+        ("end_tiem = 1", "", "s:1: unknown key `end_tiem`; did you mean `end_time`?"),
+        ("version = 2\nnew_key = 1", "", "s:1: the file is of version 2"),
+        ("scheme = 'froce'", "", "s:1: `scheme` cannot be \"froce\"; did you mean \"force\"?"),
+        ("scheme = force", "", "needs quotes"),
+        ("end_time = 1,5", "", "no comma"),
+        ("end_time = nan", "", "s:1: `end_time` is NaN, and must be a finite number"),
+        ("steps = 1.5", "", "`steps` must be a whole number, not 1.5"),
+        ("steps = 1\nSteps = 2", "", "s:2: `steps` is given twice"),
+        ("dt = 0", "", "`dt` is 0, and must be greater than 0"),
+        ("", "", "s: it needs `end_time` or `steps`"),
+        ("steps = 1", "", "`grid` needs `cells` and `size`"),
+        ("steps = 1\n[grid]\ncells = [1000000, 1000000]\nsize = [1e6, 1e6]", "", "s:2: 1000000 x 1000000 cells are more"),
+        ("courant = 1.5\n", BOX, "s:1: `courant` is 1.5, and `terrain` is unstable above 1"),
+        (BOX, "dt = 1", "s:5: unknown key `dt` in `grid`; it belongs at the top"),
+        (BOX, "manning = 1", "it belongs in `terrain`"),
+        (BOX, "origin = [1]", "s:5: `grid.origin` must be [x, y], not a list of 1"),
+        (BOX, "[terrain]\nmanning = -1", "s:6: `terrain.manning` is -1, and must not be negative"),
+        (BOX, "[terrain]\nbed = \"c:\\new.tif\"", "s:6: write a path with /"),
+        (BOX, "[terrain]\nbed = 'gone.tif'", "s:6: there is no file gone.tif"),
+        (BOX, "[initial]\nlevel = 1\ndepth = 1", "s:7: `initial` takes `level` or `depth`, not both"),
+        (BOX, "[initial]\ndepth = 'bed'", "s:6: bed has x from 100 to 140 and y from 200 to 220, and so lies outside"),
+        (BOX, "[[initial.region]]\ndepth = 1", "s:5: `initial.region` needs `circle` or `rectangle`"),
+        (BOX, "[[initial.region]]\nrectangle = [9, 0, 10, 1]\ndepth = 1", "s:5: the region lies outside"),
+        (BOX, "[boundary]\nwest = 'periodic'", "s:6: the whole of both `west` and `east`"),
+        (BOX, "[boundary]\nwest = { discharge = -1 }", "must not be negative"),
+        (BOX, "[boundary]\nwest = { level = 1, then = 'open' }", "a constant level never ends"),
+        (BOX, "[boundary]\nwest = { level = 1, span = [5, 8] }", "holds no part of the west edge"),
+        (BOX, "[rain]\nmm_per_hour = [[2, 1],\n[1, 1]]", "s:7: `rain.mm_per_hour` has its times out of order"),
+        (BOX, "[[gauge]]\nname = 'a'\nat = [1, 1]\n[[gauge]]\nname = 'b'\nat = [1, 7]", "s:10: gauge \"b\" at [1.0, 7.0] lies outside the grid, which has x from 0 to 8 and y from 0 to 4; are x and y"),
+        (BOX, "[[gauge]]\nname = 'time'\nat = [1, 1]", "s:6: gauges.csv would have two columns"),
+        (BOX, "[output]\nevery = 1e-6", "s:6: `output.every` makes 1000000 frames"),
+        (ON_BED, "[[gauge]]\nname = 1\nat = [135, 215]", "s:6: gauge \"1\" at [135.0, 215.0] lies where bed has no data"),
+        (ON_BED, "[grid]\norigin = [150, 200]", "beyond the raster"),
+        (ON_BED, "[grid]\norigin = [130, 210]", "nothing but nodata"),
+        ("scheme = 'hll'\n", ON_BED, "s:4: `hll` is a scheme for a flat, wet bed and cannot take terrain"),
+        ("scheme = 'waf'\n", BOX, "cannot take dry cells"),
+    ];
+    for (start, end, expected) in cases {
+        let error = load(&format!("{start}{end}"), &[]).unwrap_err().to_string();
+        assert!(error.contains(expected), "{start}{end}\n{error}");
+    }
+}
+
+#[test]
+fn case_and_spelling_make_no_difference() {
+    let region = "[[initial.region]]\ncircle = { centre = [1, 1], radius = 1 }\ndepth = 1\n";
+    let clean = format!("scheme = 'kp07_split'\n{BOX}{region}");
+    let typed = clean
+        .replace("centre", "center")
+        .replace('_', "-")
+        .to_uppercase();
+    let typed = format!("\u{feff}{}", typed.replace('\n', "\r\n"));
+    let [clean, typed] = [clean, typed].map(|text| load(&text, &[]).unwrap().description);
+    assert_eq!(clean, typed);
+}
+
+#[test]
+fn a_grid_crops_and_coarsens_a_raster() {
+    let on = |grid: &str| {
+        let scenario = load(&format!("{ON_BED}[grid]\n{grid}"), &[]).unwrap();
+        (
+            scenario.site.frame.edges(),
+            values(&scenario, &scenario.problem.bed),
+        )
+    };
+    let cropped = on("origin = [113, 201]\nsize = [12, 5]");
+    assert_eq!(
+        cropped,
+        ([110.0, 200.0, 130.0, 210.0], vec![Some(2.0), Some(3.0)])
+    );
+    for grid in ["cell_size = 20", "cells = [2, 1]"] {
+        let (edges, bed) = on(grid);
+        assert_eq!((edges, bed[0]), ([100.0, 200.0, 140.0, 220.0], Some(3.5)));
+    }
+}
+
+#[test]
+fn nodata_is_never_a_depth_nor_a_smooth_bed() {
+    let patchy = BED.replace("1 2 3 4", "1 -1 3 3");
+    let text = format!("{ON_BED}manning = 'patchy'\n[initial]\ndepth = 'patchy'\n");
+    let depth = |scenario: &Scenario| match &scenario.problem.water {
+        Water::Depth(map) => values(scenario, map),
+        level => panic!("{level:?}"),
+    };
+    let scenario = load(&text, &[("patchy", &patchy)]).unwrap();
+    assert_eq!(depth(&scenario)[1], Some(0.0));
+    assert_eq!(
+        values(&scenario, &scenario.problem.manning)[1],
+        Some(25.0 / 6.0)
+    );
+    let [warning] = scenario.warnings() else {
+        panic!("{:?}", scenario.warnings());
+    };
+    assert!(
+        warning.starts_with("s:4: patchy does not cover 12"),
+        "{warning}"
+    );
+
+    let coarse = load(
+        &format!("{text}[grid]\ncell_size = 20"),
+        &[("patchy", &patchy)],
+    );
+    assert_eq!(depth(&coarse.unwrap())[0], Some(3.0));
+    let undeclared = BED.replace("7 -1", "7 -45000");
+    let error = load(ON_BED, &[("bed", &undeclared)]).unwrap_err();
+    assert!(
+        error.to_string().contains("if it stands for no data"),
+        "{error}"
+    );
+}
+
+#[test]
+fn dated_series_share_one_origin() {
+    let text =
+        format!("{BOX}[rain]\nmm_per_hour = 'rain'\n[[inflow]]\nat = [1, 1]\ndischarge = 'flow'");
+    let rain = "time,rain\n2020-01-01 01:00,5\n2020-01-01 02:00,5\n";
+    let flow = "time,flow\n2020-01-01 00:30,1\n2020-01-01 01:00,2\n";
+    let problem = load(&text, &[("rain", rain), ("flow", flow)])
+        .unwrap()
+        .problem;
+    assert_eq!(
+        problem.inflows[0].discharge.points,
+        [[0.0, 1.0], [1800.0, 2.0]]
+    );
+    assert_eq!(
+        [0, 1].map(|row| problem.rain.points[row][0]),
+        [1800.0, 5400.0]
+    );
+}
+
+#[test]
+fn no_mangled_file_causes_a_panic() {
+    let text = std::fs::read_to_string(EVERY_KEY).unwrap();
+    let files = [
+        (
+            "bed.asc",
+            include_str!("../../../tests/data/scenario-1/bed.asc"),
+        ),
+        ("tide.csv", "0,1\n1,2"),
+    ];
+    let words: Vec<&str> = text.split_inclusive([' ', '\n', ',', '[', ']']).collect();
+    let odd = [
+        "1e308", "-1e12", "0", "inf", "[]", "{}", "''", "1e-9", "999999", "é",
+    ];
+    let (mut random, mut accepted) = (fastrand::Rng::with_seed(6), 0);
+    for _ in 0..3000 {
+        let mut words: Vec<String> = words.iter().map(|word| (*word).to_owned()).collect();
+        let at = random.usize(..words.len());
+        let end = words[at].pop().unwrap();
+        words[at] = format!("{}{end}", odd[random.usize(..odd.len())]);
+        accepted += usize::from(load(&words.concat(), &files).is_ok());
+    }
+    assert!((100..2900).contains(&accepted), "{accepted}");
+}
