@@ -29,7 +29,12 @@ impl Tiling {
             rows: 1,
         };
         let tile_rows = u64::from(nx.div_ceil(widest.columns())) * u64::from(ny);
-        let rows = (tile_rows / wanted_tiles).clamp(8, 64) as u32;
+        let tallest = if device.kind == DeviceKind::Cpu {
+            128
+        } else {
+            64
+        };
+        let rows = (tile_rows / wanted_tiles).clamp(8, tallest) as u32;
         Self {
             rows: rows.max(ny.div_ceil(device.limits.workgroups[1])),
             ..widest

@@ -210,6 +210,35 @@ impl Builder {
         self.arithmetic(Op::Multiply, a, b)
     }
 
+    /// A product of floats. In `x · u · v`, uniform factors are taken together if one is a power of
+    /// two, which changes no bits unless something overflows or underflows.
+    pub fn scale(&mut self, a: Value, b: Value) -> Value {
+        let varying_first = |a, b| match (self.varies(a), self.varies(b)) {
+            (true, false) => Some((a, b)),
+            (false, true) => Some((b, a)),
+            _ => None,
+        };
+        if let Some((inner, v)) = varying_first(a, b)
+            && let (Op::Multiply, &[a, b]) =
+                (self.graph[inner].op, &self.graph[inner].arguments[..])
+            && let Some((x, u)) = varying_first(a, b)
+            && (self.is_power_of_two(u) || self.is_power_of_two(v))
+        {
+            let factor = self.multiply(u, v);
+            return self.multiply(x, factor);
+        }
+        self.multiply(a, b)
+    }
+
+    fn is_power_of_two(&self, float: Value) -> bool {
+        let digits = match self.graph[float].ty {
+            Type::F32 => f32::MANTISSA_DIGITS,
+            _ => f64::MANTISSA_DIGITS,
+        };
+        self.bits(float)
+            .is_some_and(|bits| bits != 0 && bits.trailing_zeros() >= digits - 1)
+    }
+
     pub fn equal(&mut self, a: Value, b: Value) -> Value {
         match (self.graph[a].ty, self.bits(a), self.bits(b)) {
             (Type::Word, Some(a), Some(b)) => self.constant(Type::Bool, (a == b).into()),

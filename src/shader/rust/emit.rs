@@ -2,13 +2,14 @@
 
 use super::exchange::uses_of_planes;
 use super::ir::{Field, Kernel, Memory, Move, Op, Plane, Type, Value};
+use super::prefetch::{Budget, stream};
 use super::rows::Rows;
 use super::schedule::{Live, Step, Work};
 
 pub(super) struct Emitter<'a> {
     pub kernel: &'a Kernel,
     pub rows: Rows,
-    /// How many nodes and moves use each value.
+    /// `Kernel::uses`.
     pub uses: Vec<u32>,
     /// Each value's number in the output, where they are counted from the top.
     numbers: Vec<usize>,
@@ -19,21 +20,22 @@ pub(super) struct Emitter<'a> {
     prologue_at: Option<(usize, usize)>,
     body: Vec<String>,
     indent: usize,
-    pub loop_depth: usize,
+    /// That of the innermost loop, inside one.
+    pub budget: Option<Budget>,
 }
 
 pub(super) fn emit(kernel: &Kernel, steps: &[Step]) -> String {
     let mut emitter = Emitter {
         kernel,
         rows: Rows::default(),
-        uses: vec![0; kernel.graph.nodes.len()],
+        uses: kernel.uses(),
         numbers: vec![0; kernel.graph.nodes.len()],
         items: Vec::new(),
         prologue: Vec::new(),
         prologue_at: None,
         body: Vec::new(),
         indent: 0,
-        loop_depth: 0,
+        budget: None,
     };
     emitter.survey(steps, &mut 0);
     emitter.block(steps);
@@ -47,7 +49,7 @@ pub(super) fn emit(kernel: &Kernel, steps: &[Step]) -> String {
 }
 
 impl Emitter<'_> {
-    /// Numbers the values and counts their uses.
+    /// Numbers the values.
     fn survey(&mut self, steps: &[Step], count: &mut usize) {
         for step in steps {
             let graph = &self.kernel.graph;
@@ -59,16 +61,13 @@ impl Emitter<'_> {
                         self.numbers[value.0] = *count;
                     }
                 }
-                for &input in inputs {
-                    self.uses[graph.row_behind(input).unwrap_or(input).0] += 1;
-                }
             };
             match &step.work {
                 Work::Single(value) => note(*value, &graph[*value].arguments),
                 Work::Lanes(values) => values
                     .iter()
                     .for_each(|&each| note(each, &graph[each].arguments)),
-                Work::Moves(moves) => moves.iter().for_each(|each| note(each.phi, &[each.source])),
+                Work::Moves(moves) => moves.iter().for_each(|each| note(each.phi, &[])),
                 Work::If { arms, .. } => arms.iter().for_each(|arm| self.survey(arm, count)),
                 Work::Loop { body, .. } => self.survey(body, count),
             }
@@ -201,11 +200,11 @@ impl Emitter<'_> {
                 Work::Loop { body, again } => {
                     let (moves, work) = body.split_last().expect("a body ends with moves");
                     self.line("loop {");
-                    self.loop_depth += 1;
+                    let outer = self.budget.replace(Budget::of(self.kernel, body));
                     self.block(work);
                     self.line(&format!("    let again = {};", self.name(*again)));
                     self.block(std::slice::from_ref(moves));
-                    self.loop_depth -= 1;
+                    self.budget = outer;
                     self.line("    if !again { break; }");
                     self.line("}");
                 }
@@ -292,14 +291,10 @@ impl Emitter<'_> {
 
     /// In a loop, tells the prefetcher of each row that is loaded or stored.
     fn follow(&mut self, value: Value) {
-        let node = &self.kernel.graph[value];
-        let (field, rows) = match node.op {
-            Op::Fetch { field, .. } => (field, &node.arguments[..]),
-            Op::Scatter(field) => (field, &node.arguments[1..]),
-            _ => return,
-        };
-        if self.loop_depth > 0 && matches!(field.memory, Memory::Binding(_)) {
-            let [name, base, runs] = [value, rows[0], rows[1]].map(|each| self.name(each));
+        if self.budget.is_some_and(Budget::is_used)
+            && let Some((field, base, runs)) = stream(&self.kernel.graph, value)
+        {
+            let [name, base, runs] = [value, base, runs].map(|each| self.name(each));
             self.prologue.push(format!("let {name}_last = &mut 0;"));
             self.line(&format!(
                 "prefetch.follow({name}_last, {}.span({base}, &{runs}));",

@@ -243,6 +243,9 @@ impl<'a> Lowering<'a> {
         let formula = match op {
             B::Add => return build.add(a, b),
             B::Subtract => return build.subtract(a, b),
+            B::Multiply if ty.is_float() && !self.program.source.is_exact() => {
+                return build.scale(a, b);
+            }
             B::Multiply => return build.multiply(a, b),
             B::Equal => return build.equal(a, b),
             B::NotEqual => {

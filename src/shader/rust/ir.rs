@@ -242,3 +242,30 @@ pub(super) struct Kernel {
     pub lanes: u32,
     pub exact: bool,
 }
+
+impl Kernel {
+    /// How many nodes and moves use each value, either itself or through a view.
+    pub fn uses(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.graph.nodes.len()];
+        let mut note = |value: Value| uses[self.graph.row_behind(value).unwrap_or(value).0] += 1;
+        let mut blocks = vec![&self.body];
+        while let Some(block) = blocks.pop() {
+            block.moves.iter().for_each(|each| note(each.source));
+            for statement in &block.statements {
+                match statement {
+                    Statement::Node(value) => self.graph[*value]
+                        .arguments
+                        .iter()
+                        .copied()
+                        .for_each(&mut note),
+                    Statement::If { arms, .. } => blocks.extend(arms),
+                    Statement::Loop { entry, body, .. } => {
+                        entry.iter().for_each(|each| note(each.source));
+                        blocks.push(body);
+                    }
+                }
+            }
+        }
+        uses
+    }
+}

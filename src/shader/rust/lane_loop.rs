@@ -10,15 +10,12 @@ use super::emit::Emitter;
 use super::ir::{Op, Type, Value};
 use super::schedule::Live;
 
-/// A loop takes about as long over this many of its lines as memory does over one prefetched block.
-const LINES_PER_PREFETCH: usize = 20;
-/// The runtime's `PART`.
-const PREFETCH_PART: u32 = 32;
-
 #[derive(Default)]
 struct Function {
     /// By name: the type, and whether it is written, if it is a reference.
     parameters: BTreeMap<String, (String, Option<bool>)>,
+    /// The expressions to pass for those parameters that are not variables of the caller.
+    arguments: BTreeMap<String, String>,
     lines: Vec<String>,
 }
 
@@ -70,8 +67,20 @@ impl Emitter<'_> {
             }
         }
         // Setting up indices and masks is not worth compiling several times.
-        let computes = |&value: &Value| graph[value].ty.is_float() && graph[value].op != Op::Spread;
-        self.finish(function, self.loop_depth > 0 || values.iter().any(computes));
+        let computes = |&value: &Value| {
+            let node = &graph[value];
+            node.ty.is_float()
+                && matches!(
+                    node.op,
+                    Op::Add | Op::Subtract | Op::Multiply | Op::Formula(_)
+                )
+        };
+        let blocks = self.budget.map_or(0, |budget| budget.share(values.len()));
+        self.finish(
+            function,
+            self.budget.is_some() || values.iter().any(computes),
+            blocks,
+        );
     }
 
     /// Brings in a value from outside the loop.
@@ -80,10 +89,18 @@ impl Emitter<'_> {
         if let Op::Fetch { width, .. } = node.op {
             function.reference(name, format!("[[{}; {width}]; N]", node.ty.name()), false);
         } else if let Op::Shifted(distance) = node.op {
-            let row = function.row(self.rows.of(node.arguments[0]), node.ty, false);
+            // If the compiler saw that two views are of one row, it would carry values from lane
+            // to lane, and could no longer vectorise.
+            let view = function.reference(
+                format!("{name}_view"),
+                format!("[{}; N]", node.ty.name()),
+                false,
+            );
+            function.lines.push(format!("let {name} = {view}[lane];"));
+            let row = self.rows.of(node.arguments[0]);
             function
-                .lines
-                .push(format!("let {name} = {row}.shifted::<{distance}>(lane);"));
+                .arguments
+                .insert(view, format!("r{row}.shifted::<{distance}>()"));
         } else if node.varying {
             let row = function.row(self.rows.of(value), node.ty, false);
             function.lines.push(format!("let {name} = {row}.at[lane];"));
@@ -152,10 +169,9 @@ impl Emitter<'_> {
         ))
     }
 
-    fn finish(&mut self, mut function: Function, is_hot: bool) {
-        let blocks = function.lines.len() / LINES_PER_PREFETCH;
+    fn finish(&mut self, mut function: Function, is_hot: bool, blocks: usize) {
         let mut prefetches = String::new();
-        if self.loop_depth > 0 && blocks > 0 && self.kernel.lanes.is_multiple_of(PREFETCH_PART) {
+        if blocks > 0 {
             function.reference("prefetch".to_owned(), "Prefetch<N>".to_owned(), true);
             prefetches = format!(", prefetch, {blocks}");
         }
@@ -174,7 +190,8 @@ impl Emitter<'_> {
         self.items.push(format!(
             "lane_loop!({kind} {name}({declared}) {{ each_lane!(lane, N{prefetches}, {{\n    {body}\n}}) }});\n"
         ));
-        let passed: Vec<String> = function.parameters.into_keys().collect();
+        let pass = |name| function.arguments.remove(&name).unwrap_or(name);
+        let passed: Vec<String> = function.parameters.into_keys().map(pass).collect();
         self.line(&format!("{name}{level}({});", passed.join(", ")));
     }
 }

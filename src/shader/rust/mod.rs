@@ -11,8 +11,8 @@
 //! | `builder` | folds constants, shares common subexpressions, hoists them out of loops |
 //! | `prune` | drops what nothing uses |
 //! | `exchange` | finds the workgroup arrays that need no memory |
-//! | `schedule` | forms the lane loops, and finds which rows are live where |
-//! | `emit`, `lane_loop`, `rows` | write the code, against `device::cpu::runtime` |
+//! | `schedule`, `stages` | forms the lane loops, and finds which rows are live where |
+//! | `emit`, `lane_loop`, `rows`, `prefetch` | write the code, against `device::cpu::runtime` |
 //!
 //! Supported: `bool`, `i32`, `u32`, `f32`, `f64` and their vectors, arrays, structs and pointers;
 //! all control flow; every address space of a compute shader; atomics; the built-in functions that
@@ -35,10 +35,12 @@ mod lane_loop;
 mod lower;
 mod math;
 mod place;
+mod prefetch;
 mod prune;
 mod rows;
 mod schedule;
 mod shape;
+mod stages;
 
 use super::program::Program;
 use super::source::ShaderError;

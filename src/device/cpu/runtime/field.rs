@@ -9,8 +9,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::runs::{Run, Runs};
 use super::{Element, Row};
 
-const WIDEST_VECTOR: usize = size_of::<[f64; 4]>();
-
 /// The bytes of a buffer.
 #[derive(Clone, Copy)]
 pub struct Region {
@@ -113,7 +111,7 @@ impl<'a> Field<'a> {
     pub fn span<const N: usize>(self, base: u32, runs: &Runs<N>) -> Range<usize> {
         let first = (base.wrapping_add(runs.origin) as usize).wrapping_mul(self.stride);
         let start = self.region.start.addr().wrapping_add(first);
-        start..start.saturating_add(N * self.stride.min(WIDEST_VECTOR))
+        start..start.saturating_add(N * self.stride)
     }
 
     /// Like `gather`, but with no copy if the members lie in a row.

@@ -71,14 +71,17 @@ impl<T: Element, const N: usize> Row<T, N> {
         }
     }
 
-    /// The value at `lane + DISTANCE`, or zero if there is no such lane.
+    /// For each lane, the value at `lane + DISTANCE`, or zero if there is no such lane.
     #[inline(always)]
-    pub fn shifted<const DISTANCE: isize>(&self, lane: usize) -> T {
+    pub fn shifted<const DISTANCE: isize>(&self) -> &[T; N] {
         const { assert!(DISTANCE.unsigned_abs() <= MARGIN) };
+        let first = std::ptr::from_ref(self).cast::<T>();
         // SAFETY: the three arrays follow one another with no gap.
-        let all =
-            unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), N + 2 * MARGIN) };
-        all[lane + const { MARGIN.wrapping_add_signed(DISTANCE) }]
+        unsafe {
+            &*first
+                .add(const { MARGIN.wrapping_add_signed(DISTANCE) })
+                .cast()
+        }
     }
 
     #[inline(never)]
