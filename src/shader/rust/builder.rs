@@ -181,7 +181,7 @@ impl Builder {
         self.pure(Op::Formula(formula), Type::Bool, arguments)
     }
 
-    /// `Add`, `Subtract` or `Multiply`. Floating-point numbers are left to the compiler.
+    /// `Add`, `Subtract` or `Multiply`. Of floats, only a factor of one is folded.
     pub fn arithmetic(&mut self, op: Op, a: Value, b: Value) -> Value {
         let ty = self.graph[a].ty;
         if ty == Type::Word {
@@ -193,6 +193,11 @@ impl Builder {
                 (Op::Add, Some(0), _) | (Op::Multiply, Some(1), _) => return b,
                 (Op::Multiply, Some(0), _) | (Op::Multiply, _, Some(0)) => return ZERO,
                 _ => {}
+            }
+        } else if op == Op::Multiply {
+            let one = self.number(ty, 1.0);
+            if a == one || b == one {
+                return if a == one { b } else { a };
             }
         }
         self.pure(op, ty, &[a, b])

@@ -1,9 +1,10 @@
 //! Does without the workgroup arrays that only pass values to neighbouring lanes.
 //!
-//! If every store to a plane is `plane[lane + k] = x`, by all lanes and with one `k`, then the plane
-//! is just a variable that holds `x`, and a load is that row seen from a few lanes along.
+//! If every store to a plane is `plane[lane + k] = x`, by all lanes, and those with different `k` do
+//! not overlap, then each `k` is just a variable that holds `x`, and a load is one of those rows
+//! seen from a few lanes along.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::builder::TRUE;
 use super::ir::{Block, Graph, Kernel, Memory, Move, Node, Op, Statement, Value};
@@ -11,21 +12,30 @@ use super::ir::{Block, Graph, Kernel, Memory, Move, Node, Op, Statement, Value};
 /// The zeros that the runtime keeps on each side of a row.
 const MAX_DISTANCE: u32 = 16;
 
-/// For each plane that can be a variable, its `k`.
-pub(super) type Exchanges = BTreeMap<usize, u32>;
+/// For each plane that can do without memory, the values of `k`.
+pub(super) type Exchanges = BTreeMap<usize, BTreeSet<u32>>;
+
+/// The one store that a load or store at this shift meets, if that is near enough.
+pub(super) fn store_near(stores: impl Iterator<Item = u32>, shift: u32, lanes: u32) -> Option<u32> {
+    let mut met = stores.filter(|stored| stored.abs_diff(shift) < lanes);
+    met.next()
+        .filter(|stored| stored.abs_diff(shift) <= MAX_DISTANCE && met.next().is_none())
+}
 
 pub(super) fn find(kernel: &Kernel) -> Exchanges {
     let qualifies = |(plane, nodes): (usize, Vec<&Node>)| {
-        let stored = nodes.iter().find_map(|node| match node.op {
+        let stored_at = |node: &&Node| match node.op {
             Op::Put { shift, .. } => Some(shift),
             _ => None,
-        })?;
+        };
+        let stores: BTreeSet<u32> = nodes.iter().filter_map(stored_at).collect();
+        let meets_one = |shift| store_near(stores.iter().copied(), shift, kernel.lanes).is_some();
         let conforms = |node: &&Node| match node.op {
-            Op::Put { shift, .. } => shift == stored && node.arguments[0] == TRUE,
-            Op::Take { shift, .. } => shift.abs_diff(stored) <= MAX_DISTANCE,
+            Op::Put { shift, .. } => meets_one(shift) && node.arguments[0] == TRUE,
+            Op::Take { shift, .. } => meets_one(shift),
             _ => false,
         };
-        nodes.iter().all(conforms).then_some((plane, stored))
+        nodes.iter().all(conforms).then_some((plane, stores))
     };
     uses_of_planes(kernel)
         .into_iter()

@@ -294,11 +294,10 @@ impl<'a> Lowering<'a> {
             (Type::Word, Type::F64, true) => "$0 as i32 as f64",
             (_, Type::F32, _) => "$0 as f32",
             (_, Type::F64, _) => "$0 as f64",
-            // WGSL saturates at the last integer that the source type can hold.
-            (Type::F32, Type::Word, true) => "($0 as i32).min(0x7fff_ff80) as u32",
-            (Type::F32, Type::Word, false) => "($0 as u32).min(0xffff_ff00)",
-            (_, Type::Word, true) => "$0 as i32 as u32",
-            (_, Type::Word, false) => "$0 as u32",
+            (Type::F32, Type::Word, true) => "f32_to_i32($0)",
+            (Type::F32, Type::Word, false) => "f32_to_u32($0)",
+            (_, Type::Word, true) => "f64_to_i32($0)",
+            (_, Type::Word, false) => "f64_to_u32($0)",
         };
         self.build.pure(Op::Formula(formula), to, &[x])
     }

@@ -63,6 +63,25 @@ impl<'a> Lowering<'a> {
             match *step {
                 Step::Statement(statement, span) => {
                     self.point_at(span);
+                    if let naga::Statement::If {
+                        condition,
+                        accept,
+                        reject,
+                    } = statement
+                        && always_jumps(accept) != always_jumps(reject)
+                    {
+                        // What follows belongs to the other arm, which saves a second branch.
+                        let condition = self.scalars(*condition)?[0];
+                        return self.branch(condition, &|this, taken| {
+                            let arm = if taken { accept } else { reject };
+                            let rest = if always_jumps(arm) {
+                                &[]
+                            } else {
+                                &steps[index + 1..]
+                            };
+                            this.sequence(&[&Step::all(arm), rest].concat())
+                        });
+                    }
                     self.statement(statement)?;
                 }
                 Step::Continued(body, first) => {
@@ -357,6 +376,11 @@ fn has_loop(block: &Block) -> bool {
         Statement::If { arms, .. } => arms.iter().any(has_loop),
         Statement::Loop { .. } => true,
     })
+}
+
+fn always_jumps(block: &naga::Block) -> bool {
+    use naga::Statement::{Break, Continue, Return};
+    matches!(block.last(), Some(Break | Continue | Return { .. }))
 }
 
 /// Whether a statement holds a `continue` of the loop around it.

@@ -1,5 +1,6 @@
 //! A kernel as scalar operations, each assigned once, inside uniform control flow.
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 /// The result of a node, and its name in the output.
@@ -231,8 +232,8 @@ pub(super) struct Plane {
     pub name: String,
     pub ty: Type,
     pub length: u32,
-    /// If it is an exchange: the variable that stands for it, and the shift of its stores.
-    pub exchange: Option<(usize, u32)>,
+    /// If it does without memory: for the shift of each store, the variable that stands for it.
+    pub exchanges: BTreeMap<u32, usize>,
 }
 
 pub(super) struct Kernel {

@@ -79,11 +79,12 @@ pub(super) fn lower(program: &Program, exchanges: &Exchanges) -> Result<Kernel> 
         let place = lowering.declare_global(handle, variable)?;
         lowering.globals.push(place);
     }
-    for plane in 0..lowering.planes.len() {
-        if let Some(&shift) = exchanges.get(&plane) {
-            let zero = lowering.build.constant(lowering.planes[plane].ty, 0);
-            lowering.planes[plane].exchange = Some((lowering.declare(vec![zero]), shift));
-        }
+    for (&plane, shifts) in exchanges {
+        let zero = lowering.build.constant(lowering.planes[plane].ty, 0);
+        let variables = shifts
+            .iter()
+            .map(|&shift| (shift, lowering.declare(vec![zero])));
+        lowering.planes[plane].exchanges = variables.collect();
     }
     let mut arguments = Vec::new();
     for (index, argument) in function.arguments.iter().enumerate() {
@@ -175,7 +176,7 @@ impl<'a> Lowering<'a> {
                         name,
                         ty,
                         length,
-                        exchange: None,
+                        exchanges: Default::default(),
                     });
                 }
                 Ok(Place::Shared { plane, index: ZERO })

@@ -5,7 +5,8 @@ use naga::{AtomicFunction, Expression, Handle};
 use super::super::program::Access;
 use super::Result;
 use super::builder::{LANE, TRUE, ZERO};
-use super::ir::{Field, Memory, Op, Type, Value};
+use super::exchange::store_near;
+use super::ir::{Field, Memory, Op, Plane, Type, Value};
 use super::lower::{Item, Lowering};
 use super::shape::Shape;
 
@@ -230,16 +231,19 @@ impl Lowering<'_> {
     }
 
     fn take(&mut self, plane: usize, shift: u32) -> Value {
-        let ty = self.planes[plane].ty;
-        match self.planes[plane].exchange {
-            None => self.build.ordered(Op::Take { plane, shift }, ty, &[]),
-            Some((variable, stored)) if stored == shift => self.variables[variable],
-            Some((variable, stored)) => {
-                let row = self.build.row(self.variables[variable]);
-                self.build
-                    .pure(Op::Shifted(shift as i32 - stored as i32), ty, &[row])
-            }
+        let Plane {
+            ty, ref exchanges, ..
+        } = self.planes[plane];
+        let Some(stored) = store_near(exchanges.keys().copied(), shift, self.lanes) else {
+            return self.build.ordered(Op::Take { plane, shift }, ty, &[]);
+        };
+        let value = self.variables[exchanges[&stored]];
+        if stored == shift {
+            return value;
         }
+        let row = self.build.row(value);
+        self.build
+            .pure(Op::Shifted(shift as i32 - stored as i32), ty, &[row])
     }
 
     fn store_cell(&mut self, cell: &Cell, mask: Value, values: &[Value]) {
@@ -248,10 +252,8 @@ impl Lowering<'_> {
         if cell.is_atomic {
             self.update(cell.place, mask, "Exchange", [values[0], ZERO]);
         } else if let Some((plane, shift)) = self.shifted_lane(field, index) {
-            match self.planes[plane].exchange {
-                Some((variable, stored)) if stored == shift && mask == TRUE => {
-                    self.variables[variable] = values[0]
-                }
+            match self.planes[plane].exchanges.get(&shift) {
+                Some(&variable) if mask == TRUE => self.variables[variable] = values[0],
                 _ => {
                     _ = self
                         .build

@@ -13,6 +13,25 @@ macro_rules! multiply_add {
 }
 multiply_add!(multiply_add_f32: f32, multiply_add_f64: f64);
 
+/// WGSL saturates at the last integer that the float can hold. `as` does not, nor is it vectorised.
+macro_rules! conversions {
+    ($($name:ident: $from:ty => $to:ty, $largest:literal;)*) => {$(
+        #[inline(always)]
+        pub fn $name(x: $from) -> u32 {
+            let (least, x) = (<$to>::MIN as $from, select(x.is_nan(), 0.0, x));
+            let raised = select(x > least, x, least);
+            // SAFETY: it is finite and in range.
+            unsafe { select(raised < $largest, raised, $largest).to_int_unchecked::<$to>() as u32 }
+        }
+    )*};
+}
+conversions! {
+    f32_to_i32: f32 => i32, 2_147_483_520.0;
+    f32_to_u32: f32 => u32, 4_294_967_040.0;
+    f64_to_i32: f64 => i32, 2_147_483_647.0;
+    f64_to_u32: f64 => u32, 4_294_967_295.0;
+}
+
 #[inline]
 pub fn signed_quotient(a: u32, b: u32) -> u32 {
     (a as i32).checked_div(b as i32).unwrap_or(a as i32) as u32

@@ -45,7 +45,7 @@ pub fn kernel(seed: u64) -> Source {
 struct State {{ a: u32, b: u32, c: u32, d: u32, u: u32, w: u32, table: array<u32, 3> }}
 var<private> s: State;
 var<private> lane: u32;
-var<workgroup> near: array<u32, {LANES} + 4>;
+var<workgroup> near: array<u32, 2 * ({LANES} + 4)>;
 var<workgroup> far: array<u32, {LANES}>;
 fn helper(gate: u32) {{ {helper} }}
 fn body(gate: u32) {{ {main} }}
@@ -106,9 +106,10 @@ impl Writer {
                 format!("if {subject} % {k}u == 0u {{ {x} += 1u; {jump}; }}")
             }
             6 | 7 if context.together => {
-                let neighbour = self.0.u32(..5);
+                let first = self.0.usize(..2) * (LANES + 4);
+                let (own, neighbour) = (first + 2, first + self.0.usize(..5));
                 format!(
-                    "near[lane + 2u] = {y}; workgroupBarrier(); {x} = near[lane + {neighbour}u]; workgroupBarrier();"
+                    "near[lane + {own}u] = {y}; workgroupBarrier(); {x} = near[lane + {neighbour}u]; workgroupBarrier();"
                 )
             }
             8 if context.together => {
