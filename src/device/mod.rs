@@ -8,7 +8,7 @@ mod cpu;
 mod cuda;
 mod driver;
 mod element;
-mod host;
+pub(crate) mod host;
 mod info;
 mod launch;
 mod select;

@@ -4,6 +4,7 @@ mod bench;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod hydro;
+mod info;
 mod listings;
 mod log;
 mod outputs;

@@ -56,12 +56,20 @@ def write_fixtures(folder: Path) -> None:
         return np.where(shown, ramp(), nodata)
 
     def save(name: str, values: NDArray[Any], **options: Any) -> None:
-        write(folder / f"{name}.tif", values, **{"compress": "deflate"} | options)
+        options.setdefault("compress", "deflate")
+        write(folder / f"{name}.tif", values, **options)
 
     save("plain", holed(255), dtype="uint8", nodata=255, compress="none", blockysize=5)
     save("packbits", holed(0), dtype="int8", nodata=0, compress="packbits")
     save("lzw", holed(-1), dtype="int16", nodata=-1, compress="lzw", predictor=2, **TILES)
-    save("big", holed(np.nan), dtype="float64", predictor=3, bigtiff="yes", endianness="big")
+    save(
+        "big",
+        holed(np.nan),
+        dtype="float64",
+        predictor=3,
+        bigtiff="yes",
+        endianness="big",
+    )
     save("zstd", holed(-9999), nodata=-9999, compress="zstd", overviews=True)
     save("lerc", holed(np.nan), compress="lerc_deflate", **TILES)
     save("sparse", holed(-1), nodata=-1, sparse_ok=True, point=True, **TILES)

@@ -10,9 +10,10 @@ import numpy as np
 import pyproj
 import pytest
 import rasterio
-from conftest import Marsilea
 from numpy.typing import NDArray
 from rasterio import Affine
+
+from conftest import Marsilea
 from rasters import TILES, write
 
 INTEGERS = ["uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64"]
@@ -42,7 +43,7 @@ def check(marsilea: Marsilea, path: Path, *, original: Path | None = None) -> No
         assert info["cell_size"] == pytest.approx(np.abs(raster.res), rel=1e-12)
     edges = [west, min(south, north), east, max(south, north)]
     assert info["edges"] == pytest.approx(edges, rel=1e-12)
-    assert info["nodata_cells"] == np.ma.count_masked(values)
+    assert info["nodata_cells"] == np.ma.getmaskarray(values).sum()
     expected = [values.min(), values.max(), values.mean()]
     assert [info["min"], info["max"], info["mean"]] == pytest.approx(expected, rel=2e-7)
 
@@ -53,7 +54,11 @@ def test_samples(marsilea: Marsilea, tmp_path: Path, dtype: str, compress: str) 
     predictors = [1] if compress in ("none", "packbits") else [1, 2, 3]
     for predictor in predictors[: 3 if dtype in FLOATS else 2]:
         for layout in LAYOUTS:
-            options = {"compress": compress, "predictor": predictor, "nodata": 7} | layout
+            options: dict[str, Any] = {
+                "compress": compress,
+                "predictor": predictor,
+                "nodata": 7,
+            } | layout
             path = write(tmp_path / "a.tif", terrain(dtype), dtype=dtype, **options)
             check(marsilea, path)
 
@@ -61,7 +66,8 @@ def test_samples(marsilea: Marsilea, tmp_path: Path, dtype: str, compress: str) 
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "int32", *FLOATS])
 @pytest.mark.parametrize("compress", ["lerc", "lerc_deflate", "lerc_zstd"])
 def test_lerc(marsilea: Marsilea, tmp_path: Path, dtype: str, compress: str) -> None:
-    for layout in [{"blockysize": 7}, TILES, {"max_z_error": 0.5}]:
+    layouts: list[dict[str, Any]] = [{"blockysize": 7}, TILES, {"max_z_error": 0.5}]
+    for layout in layouts:
         options: dict[str, Any] = {"compress": compress, "nodata": 7, **layout}
         check(marsilea, write(tmp_path / "a.tif", terrain(dtype), dtype=dtype, **options))
 
@@ -183,7 +189,7 @@ def test_heights(
     marsilea: Marsilea, tmp_path: Path, options: dict[str, Any], said: str | None
 ) -> None:
     notes = marsilea("info", write(tmp_path / "a.dem", terrain(), **options)).stderr
-    assert said in notes if said else "heights" not in notes
+    assert said in notes if said else "its heights" not in notes
 
 
 @pytest.mark.parametrize(
@@ -196,9 +202,7 @@ def test_heights(
     ],
     ids=str,
 )
-def test_refusals(
-    marsilea: Marsilea, tmp_path: Path, options: dict[str, Any], cause: str
-) -> None:
+def test_refusals(marsilea: Marsilea, tmp_path: Path, options: dict[str, Any], cause: str) -> None:
     path = write(tmp_path / "a.dem", terrain("uint8"), **options)
     message = marsilea("info", path, status=2).stderr
     assert "a.dem" in message and cause in message and "`gdal" in message

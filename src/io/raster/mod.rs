@@ -22,6 +22,7 @@ pub(crate) use frame::Frame;
 pub(crate) use sidecars::Sidecars;
 pub(crate) use tiff::GeoTiffWriter;
 
+use crate::device::host;
 use crate::{Error, Result};
 use sidecars::Metadata;
 use source::{Inflating, Seekable};
@@ -207,10 +208,14 @@ fn checked_cells(columns: u64, rows: u64) -> Reading<[usize; 2]> {
 /// Reserved but untouched, so that a file which ends early has cost only what it held.
 fn room_for([columns, rows]: [usize; 2]) -> Reading<Vec<f32>> {
     let mut values = Vec::new();
-    match values.try_reserve_exact(columns * rows) {
-        Ok(()) => Ok(values),
-        Err(_) => Err(format!("its {columns} x {rows} cells do not fit in memory").into()),
+    // A system that overcommits grants the reservation, and kills the process that uses it.
+    let bytes = (columns * rows) as u64 * size_of::<f32>() as u64;
+    let too_large =
+        bytes > 1 << 26 && host::memory().is_some_and(|(_, available)| bytes > available);
+    if too_large || values.try_reserve_exact(columns * rows).is_err() {
+        return Err(format!("its {columns} x {rows} cells do not fit in memory; crop it with `gdal_translate -projwin`").into());
     }
+    Ok(values)
 }
 
 /// A sample as it is kept.

@@ -72,6 +72,13 @@ fn cubic_metres(word: &str) -> Option<f64> {
     })
 }
 
+fn is_unit(word: &str) -> bool {
+    seconds(word)
+        .or(metres(word))
+        .or(cubic_metres(word))
+        .is_some()
+}
+
 /// Units that are written as one word.
 fn spelt_out(word: &str) -> &str {
     match word {
@@ -138,14 +145,12 @@ impl Heading {
 
     /// Whether it holds nothing but a unit, as a second row of headings does.
     pub fn is_unit(&self) -> bool {
-        let is_unit = |word: &String| {
-            seconds(word)
-                .or(metres(word))
-                .or(cubic_metres(word))
-                .is_some()
-        };
         self.text.starts_with(['(', '['])
-            || !self.words.is_empty() && self.words.iter().all(is_unit)
+            || !self.words.is_empty() && self.words.iter().all(|word| is_unit(word))
+    }
+
+    pub fn mentions_a_unit(&self) -> bool {
+        self.words.iter().any(|word| is_unit(word))
     }
 
     /// In seconds.

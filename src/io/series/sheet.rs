@@ -9,6 +9,8 @@ use crate::io::text::quoted;
 /// The data must begin within so many rows, by which the separator is also chosen.
 const SAMPLED_ROWS: usize = 500;
 const MAX_LINE_BYTES: usize = 1 << 16;
+/// Later ones are not looked at.
+const MAX_COLUMNS: usize = 256;
 /// In order of preference. A space stands for any run of blanks.
 const SEPARATORS: [u8; 5] = *b"\t;| ,";
 
@@ -22,6 +24,7 @@ pub(super) struct Row {
 pub(super) struct Sheet<'a> {
     text: &'a str,
     pub separator: u8,
+    reversed: bool,
     first_line: usize,
     /// The most cells that a row may have.
     width: usize,
@@ -45,13 +48,15 @@ impl<'a> Sheet<'a> {
         }
         // Of equals, `max_by_key` takes the last.
         let separator = SEPARATORS.into_iter().rev().max_by_key(|separator| {
-            let sample = rows(text, *separator).take(SAMPLED_ROWS);
+            let sample =
+                rows(text, *separator, is_reversed(text, *separator, quantity)).take(SAMPLED_ROWS);
             sample
                 .filter(|row| (0..row.cells.len().min(8)).any(|at| row.has_data_from(at)))
                 .count()
         });
         let separator = separator.unwrap_or(b',');
-        let sample: Vec<Row> = rows(text, separator).take(SAMPLED_ROWS).collect();
+        let reversed = is_reversed(text, separator, quantity);
+        let sample: Vec<Row> = rows(text, separator, reversed).take(SAMPLED_ROWS).collect();
         let (start, time_column) = first_data(&sample).ok_or(Fault {
             line: None,
             cause: "it has no row with a time and then a value, such as `0,1.5`".to_owned(),
@@ -62,6 +67,17 @@ impl<'a> Sheet<'a> {
         let heading = |column: usize| Heading::new(headings.get(column).map_or("", String::as_str));
 
         let mut notices = Vec::new();
+        if let Some(title) = above.last().filter(|_| headings.is_empty())
+            && title
+                .cells
+                .iter()
+                .any(|cell| Heading::new(cell).mentions_a_unit())
+        {
+            let line = title.line;
+            notices.push(format!(
+                "line {line} is not a heading for each column, so its units are not applied"
+            ));
+        }
         let after_time = time_column + time_cells;
         let filled = |column: &usize| {
             sample[start..]
@@ -95,6 +111,7 @@ impl<'a> Sheet<'a> {
         Ok(Self {
             text,
             separator,
+            reversed,
             first_line: first.line,
             width,
             time_column,
@@ -109,7 +126,7 @@ impl<'a> Sheet<'a> {
 
     /// The rows from the first of data on.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        rows(self.text, self.separator)
+        rows(self.text, self.separator, self.reversed)
             .filter(|row| row.line >= self.first_line && !row.is_comment())
     }
 
@@ -276,7 +293,21 @@ impl Row {
     }
 }
 
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+/// Whether the headings say that the value comes before the time.
+fn is_reversed(text: &str, separator: u8, quantity: Quantity) -> bool {
+    let words = rows(text, separator, false)
+        .take(SAMPLED_ROWS)
+        .take_while(|row| !is_time(row.cell(0)));
+    words.last().is_some_and(|row| match &row.cells[..] {
+        [first, last] => {
+            let (first, last) = (Heading::new(first), Heading::new(last));
+            first.names(quantity) && !first.names_time() && last.names_time()
+        }
+        _ => false,
+    })
+}
+
+fn rows(text: &str, separator: u8, reversed: bool) -> impl Iterator<Item = Row> {
     let mut lines = text.lines().zip(1..).peekable();
     let rows = std::iter::from_fn(move || {
         let (first, line) = lines.next()?;
@@ -290,10 +321,11 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
                     .map(|(next, _)| format!(" {next}")),
             );
         }
-        Some(Row {
-            line,
-            cells: cells(&record, separator.into()),
-        })
+        let mut cells = cells(&record, separator.into());
+        if reversed {
+            cells.reverse();
+        }
+        Some(Row { line, cells })
     });
     rows.filter(|row| !row.cells.is_empty())
 }
@@ -314,6 +346,7 @@ fn cells(record: &str, separator: char) -> Vec<String> {
     let mut cells: Vec<String> = parts
         .map(clean)
         .filter(|cell| separator != ' ' || !cell.is_empty())
+        .take(MAX_COLUMNS)
         .collect();
     if separator == ' ' && cells.len() > 1 && cells[0] == "#" {
         cells.remove(0);

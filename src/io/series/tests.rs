@@ -21,6 +21,7 @@ const SPELLINGS: &[&str] = &[
     "date (dd/mm/yyyy),m\n01/02/2024 23:30,0.5\n02/02/2024,-2\n02/02/2024 00:30,1234.5",
     "03/04/2024 10:00 0.5\n03/04/2024 10:30 -2\n03/04/2024 11:00 1234.5",
     "5-Mar-24 10:00|0.5\nTue, March 5, 2024 10:30|-2\n05Mar2024 11:00|1234.5",
+    "level;date\n0,5;2024-01-01 10:00\n-2;2024-01-01 10:30\n1234,5;2024-01-01 11:00",
     "23:30,0.5\n0:00,-2\n00:30:00,1234.5",
     "time (mm:ss),level\n00:00,0.5\n30:00,-2\n60:00,1234.5",
 ];
@@ -74,6 +75,11 @@ fn units_in_a_heading_are_honoured_or_refused() {
             "{heading}"
         );
     }
+}
+
+#[test]
+fn a_unit_that_belongs_to_no_column_gets_a_notice() {
+    assert!(parse("times in minutes\n0,1\n5,2").notices[0].contains("line 1 is not a heading"));
 }
 
 #[test]

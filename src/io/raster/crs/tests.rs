@@ -52,6 +52,12 @@ fn systems_are_compared_by_their_numbers() {
 }
 
 #[test]
+fn a_code_is_spelt_out_without_a_datum_shift() {
+    let wkt = crs("EPSG:27700").wkt.unwrap();
+    assert!(wkt.contains("Airy 1830") && !wkt.contains("TOWGS84"));
+}
+
+#[test]
 fn a_prj_survives_in_geokeys() {
     assert_eq!(through_keys(&crs(ESRI_UTM)).epsg, Some(32756));
     let (feet, written) = (crs(ISO_FEET), through_keys(&crs(ISO_FEET)));
