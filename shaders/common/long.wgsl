@@ -50,3 +50,7 @@ fn long_multiply_sticky(a: Long, b: Long) -> Long {
     let upper = long_add(long_product(a.y, b.y), Long(middle.y, 0u));
     return upper | Long(u32((low.x | middle.x) != 0u), 0u);
 }
+
+fn long_subtract(a: Long, b: Long) -> Long {
+    return Long(a.x - b.x, a.y - b.y - u32(a.x < b.x));
+}

@@ -65,3 +65,10 @@ fn wide_multiply(a: Wide, b: Wide) -> Wide {
     let exponent = wide_exponent(a) + wide_exponent(b) - F64_BIAS + 2;
     return wide_round(exponent, long_multiply_sticky(wide_significand(a), wide_significand(b)));
 }
+
+// `b` must not exceed `a`.
+fn wide_subtract(a: Wide, b: Wide) -> Wide {
+    let gap = u32(min(wide_exponent(a) - wide_exponent(b), 63));
+    let subtrahend = long_shift_right_sticky(wide_significand(b), gap);
+    return wide_round(wide_exponent(a), long_subtract(wide_significand(a), subtrahend));
+}

@@ -19,3 +19,7 @@ fn wide_add(a: Wide, b: Wide) -> Wide {
 fn wide_multiply(a: Wide, b: Wide) -> Wide {
     return a * b;
 }
+
+fn wide_subtract(a: Wide, b: Wide) -> Wide {
+    return a - b;
+}

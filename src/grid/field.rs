@@ -25,7 +25,7 @@ impl<T: Element> Field<T> {
         precision: Precision,
     ) -> Result<Self> {
         let buffers = (layout.slabs.iter())
-            .map(|slab| device.buffer(label, slab.stored.len() * layout.pitch, precision));
+            .map(|slab| device.buffer(label, slab.height() * layout.pitch, precision));
         Ok(Self {
             buffers: buffers.collect::<Result<_>>()?,
             layout: Arc::clone(layout),
@@ -66,22 +66,49 @@ impl<T: Element> Field<T> {
         Ok(())
     }
 
+    /// Overwrites whole rows from `first` on, with their padding, and leaves the halos out of date.
+    pub fn write(&self, first: u32, mut values: &[T::Value]) -> Result<()> {
+        let rows = first..first + (values.len() / self.layout.pitch) as u32;
+        for (index, share) in self.layout.owners(rows) {
+            let elements = self.layout.elements_of(index, &share);
+            let (own, rest) = values.split_at(elements.len());
+            self.buffers[index].write(elements.start, own)?;
+            values = rest;
+        }
+        Ok(())
+    }
+
+    /// The copies that make another field of the same layout equal to this one.
+    pub fn copy_to(&self, other: &Self) -> Result<Vec<Command>> {
+        let pairs = self.buffers.iter().zip(&other.buffers);
+        (pairs.map(|(from, to)| from.copy_to(0..from.len(), to, 0))).collect()
+    }
+
     /// The copies that bring every halo up to date from the slabs that own its rows.
     pub fn halo_exchange(&self) -> Result<Vec<Command>> {
+        let ny = self.layout.slabs.last().map_or(0, |slab| slab.owned.end);
         let mut copies = Vec::new();
         for (index, slab) in self.layout.slabs.iter().enumerate() {
+            let before = ny - slab.wrapped[0]..ny;
             let below = slab.stored.start..slab.owned.start;
             let above = slab.owned.end..slab.stored.end;
-            for (owner, rows) in self.layout.owners(below).chain(self.layout.owners(above)) {
-                let from = self.layout.elements_of(owner, &rows);
-                let to = self.layout.elements_of(index, &rows).start;
-                copies.push(self.buffers[owner].copy_to(from, &self.buffers[index], to)?);
+            let after = 0..slab.wrapped[1];
+            let mut to = 0;
+            for halo in [[before, below], [above, after]] {
+                for (owner, rows) in halo.into_iter().flat_map(|rows| self.layout.owners(rows)) {
+                    let from = self.layout.elements_of(owner, &rows);
+                    let length = from.len();
+                    copies.push(self.buffers[owner].copy_to(from, &self.buffers[index], to)?);
+                    to += length;
+                }
+                to += slab.owned.len() * self.layout.pitch;
             }
         }
         Ok(copies)
     }
 
-    fn bands(&self, rows: Range<u32>) -> impl Iterator<Item = Range<u32>> + use<T> {
+    /// Cuts `rows` into as many at a time as should pass through the host's memory.
+    pub fn bands(&self, rows: Range<u32>) -> impl Iterator<Item = Range<u32>> + use<T> {
         let (height, end) = (BAND_ELEMENTS.div_ceil(self.layout.pitch), rows.end);
         rows.step_by(height)
             .map(move |start| start..end.min(start + height as u32))

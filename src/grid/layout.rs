@@ -31,6 +31,16 @@ pub(crate) struct Slab {
     pub owned: Range<u32>,
     /// Those, and its halos.
     pub stored: Range<u32>,
+    /// In a periodic grid: how many more halo rows its buffers hold before those and after them,
+    /// which repeat the grid's other end.
+    pub wrapped: [u32; 2],
+}
+
+impl Slab {
+    /// The rows in its buffers.
+    pub fn height(&self) -> usize {
+        self.stored.len() + (self.wrapped[0] + self.wrapped[1]) as usize
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +96,7 @@ impl Layout {
                 stored: cells.start.saturating_sub(extent.halo)..rows.min(cells.end + extent.halo),
                 cells,
                 owned,
+                wrapped: [0; 2],
             }
         };
         Self {
@@ -94,9 +105,26 @@ impl Layout {
         }
     }
 
+    /// Joins the grid's top to its bottom. A single slab needs no halo for that. If there are more,
+    /// the grid must have rows enough for two halos, or a slab would be its own neighbour.
+    pub fn wrap_around(&mut self, halo: u32) {
+        if self.slabs.len() > 1 {
+            for Slab {
+                cells,
+                stored,
+                wrapped,
+                ..
+            } in &mut self.slabs
+            {
+                *wrapped =
+                    [cells.start - stored.start, stored.end - cells.end].map(|has| halo - has);
+            }
+        }
+    }
+
     /// The elements of one field, halos included.
     pub fn elements(&self) -> u64 {
-        let rows: u64 = self.slabs.iter().map(|slab| slab.stored.len() as u64).sum();
+        let rows: u64 = self.slabs.iter().map(|slab| slab.height() as u64).sum();
         rows * self.pitch as u64
     }
 
@@ -114,7 +142,10 @@ impl Layout {
 
     /// Where some stored rows lie in a slab's buffers.
     pub fn elements_of(&self, slab: usize, rows: &Range<u32>) -> Range<usize> {
-        let start = (rows.start - self.slabs[slab].stored.start) as usize * self.pitch;
+        let Slab {
+            stored, wrapped, ..
+        } = &self.slabs[slab];
+        let start = (wrapped[0] + rows.start - stored.start) as usize * self.pitch;
         start..start + rows.len() * self.pitch
     }
 }

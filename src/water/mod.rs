@@ -1,12 +1,18 @@
 //! Floods and tsunamis: the shallow-water equations on a uniform grid.
 
 mod map;
+mod options;
 pub(crate) mod problem;
 pub(crate) mod scenario;
 mod scheme;
 mod series;
+pub(crate) mod solver;
+mod validity;
 
 pub(crate) use map::{Map, Rows};
 pub use scenario::Scenario;
+pub use options::Options;
 pub use scheme::Scheme;
 pub(crate) use series::Series;
+pub(crate) use solver::{Batch, Cell, Sample, Snapshot};
+pub use solver::{Budget, Field, GaugeSummary, Solver, Statistics, Step, Volume};

@@ -123,6 +123,30 @@ pub(crate) struct Section {
     pub to: [f64; 2],
 }
 
+impl Shape {
+    /// The rows that it may hold cells of.
+    pub fn rows(self, problem: &Problem) -> Range<u32> {
+        match self {
+            Self::Circle { centre, radius } => {
+                problem.between(1, centre[1] - radius, centre[1] + radius)
+            }
+            Self::Rectangle { lower, upper } => problem.between(1, lower[1], upper[1]),
+        }
+    }
+
+    /// The cells that it holds in one of its rows.
+    pub fn columns(self, problem: &Problem, row: u32) -> Range<u32> {
+        match self {
+            Self::Circle { centre, radius } => {
+                let above = (f64::from(row) + 0.5) * problem.cell_size[1] - centre[1];
+                let reach = (radius * radius - above * above).max(0.0).sqrt();
+                problem.between(0, centre[0] - reach, centre[0] + reach)
+            }
+            Self::Rectangle { lower, upper } => problem.between(0, lower[0], upper[0]),
+        }
+    }
+}
+
 impl Problem {
     /// A dry, flat, frictionless box with no end.
     pub fn new(cells: [u32; 2], cell_size: [f64; 2]) -> Self {
@@ -173,6 +197,23 @@ impl Problem {
             inside.then(|| (at as u32).min(cells - 1))
         };
         Some([index(0)?, index(1)?])
+    }
+
+    pub fn is_periodic(&self, axis: usize) -> bool {
+        let mut spans = self.boundaries[2 * axis].iter();
+        spans.any(|span| span.boundary == Boundary::Periodic)
+    }
+
+    pub fn cell_area(&self) -> f64 {
+        self.cell_size[0] * self.cell_size[1]
+    }
+
+    /// The cells along an axis whose centres lie from `low` to `high`.
+    fn between(&self, axis: usize, low: f64, high: f64) -> Range<u32> {
+        let index = |at: f64| at / self.cell_size[axis] - 0.5;
+        let clip = |index: f64| (index as u32).min(self.cells[axis]);
+        let first = clip((index(low) - 1e-9).ceil());
+        first..clip((index(high) + 1e-9).floor() + 1.0).max(first)
     }
 
     /// A map from a function of the place of each cell's centre.

@@ -54,27 +54,39 @@ impl Scheme {
         0.9 * self.largest_courant()
     }
 
+    /// How many times a step passes over the grid.
+    pub(crate) fn launches(self) -> usize {
+        self.row().launches
+    }
+
+    pub(crate) fn is_flat(self) -> bool {
+        self != Self::Terrain
+    }
+
     fn row(self) -> Row {
-        let (name, largest_courant) = match self {
-            Self::Terrain => ("terrain", 1.0),
-            Self::Lxf => ("lxf", 0.5),
-            Self::Force => ("force", 1.0),
-            Self::Hll => ("hll", 1.0),
-            Self::Hll2 => ("hll2", 2.0),
-            Self::Kp07 => ("kp07", 0.5),
-            Self::Kp07Split => ("kp07_split", 2.0),
-            Self::Waf => ("waf", 2.0),
+        let (name, largest_courant, launches) = match self {
+            Self::Terrain => ("terrain", 1.0, 1),
+            Self::Lxf => ("lxf", 0.5, 1),
+            Self::Force => ("force", 1.0, 1),
+            Self::Hll => ("hll", 1.0, 1),
+            Self::Hll2 => ("hll2", 2.0, 2),
+            Self::Kp07 => ("kp07", 0.5, 2),
+            Self::Kp07Split => ("kp07_split", 2.0, 2),
+            Self::Waf => ("waf", 2.0, 2),
         };
         Row {
             name,
             largest_courant,
+            launches,
         }
     }
 }
 
 struct Row {
+    /// Also of its file in `shaders/water/flat/schemes`.
     name: &'static str,
     largest_courant: f64,
+    launches: usize,
 }
 
 impl fmt::Display for Scheme {

@@ -1,0 +1,76 @@
+// The flat-bed schemes work on two neighbouring cells at once, so that a lane moves eight bytes at
+// a time and half of its neighbours are its own. Formulas are written for either direction.
+
+// Conserved quantities, or their fluxes or differences.
+struct Cells {
+    h: real2,
+    // The discharges along the sweep and across it.
+    along: real2,
+    across: real2,
+}
+
+// A sweep's time step over the cells' width, and its inverse.
+struct Ratio {
+    lambda: real,
+    inverse: real,
+}
+
+// What a cell shows to its face with the lower index, and to the other.
+struct Sides {
+    back: Side,
+    ahead: Side,
+}
+
+fn sum(a: Cells, b: Cells) -> Cells {
+    return Cells(a.h + b.h, a.along + b.along, a.across + b.across);
+}
+
+fn difference(a: Cells, b: Cells) -> Cells {
+    return Cells(a.h - b.h, a.along - b.along, a.across - b.across);
+}
+
+fn scaled(factor: real2, a: Cells) -> Cells {
+    return Cells(factor * a.h, factor * a.along, factor * a.across);
+}
+
+fn plus_scaled(a: Cells, factor: real2, b: Cells) -> Cells {
+    return sum(a, scaled(factor, b));
+}
+
+fn selected(a: Cells, b: Cells, takes_b: vec2<bool>) -> Cells {
+    let h = select(a.h, b.h, takes_b);
+    return Cells(h, select(a.along, b.along, takes_b), select(a.across, b.across, takes_b));
+}
+
+// For the other direction.
+fn turned(a: Cells) -> Cells {
+    return Cells(a.h, a.across, a.along);
+}
+
+// The ghost of a cell on the edge: `sign` is -1 at a wall and 1 where the edge is open.
+fn ghost(a: Cells, sign: real2) -> Cells {
+    return Cells(a.h, sign * a.along, a.across);
+}
+
+// F(Q), given the velocity along the sweep.
+fn carried(q: Cells, u: real2) -> Cells {
+    return Cells(q.along, q.along * u + (0.5 * mesh.model.gravity * q.h) * q.h, q.across * u);
+}
+
+fn physical_flux(q: Cells) -> Cells {
+    return carried(q, q.along * (1.0 / q.h));
+}
+
+struct Speeds {
+    u: real2,
+    v: real2,
+    c: real2,
+    inverse_root_h: real2,
+}
+
+// One root gives both 1/h and √(gh). A depth that is not positive gives NaN.
+fn speeds(q: Cells) -> Speeds {
+    let root = inverseSqrt(q.h);
+    let inverse = root * root;
+    return Speeds(q.along * inverse, q.across * inverse, mesh.model.root_gravity * q.h * root, root);
+}

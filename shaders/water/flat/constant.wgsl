@@ -1,0 +1,10 @@
+// First order: a face sees the cells' averages.
+
+//# import water/flat/plain_sides
+
+const REACH = 1;
+const CHANNELS = 2;
+
+fn reconstruct(back: Cells, q: Cells, ahead: Cells, ratio: Ratio) -> Sides {
+    return Sides(q, q);
+}

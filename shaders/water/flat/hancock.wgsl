@@ -1,0 +1,10 @@
+// A face sees the ends of the cells' slopes, moved on by half a step.
+
+//# import water/flat/slopes
+
+fn reconstruct(back: Cells, q: Cells, ahead: Cells, ratio: Ratio) -> Sides {
+    let ends = sloping(back, q, ahead);
+    let outflow = difference(physical_flux(ends.ahead), physical_flux(ends.back));
+    let factor = real2(-0.5 * ratio.lambda);
+    return Sides(plus_scaled(ends.back, factor, outflow), plus_scaled(ends.ahead, factor, outflow));
+}

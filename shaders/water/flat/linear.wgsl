@@ -1,0 +1,7 @@
+// A face sees the ends of the cells' slopes.
+
+//# import water/flat/slopes
+
+fn reconstruct(back: Cells, q: Cells, ahead: Cells, ratio: Ratio) -> Sides {
+    return sloping(back, q, ahead);
+}

@@ -1,0 +1,15 @@
+// For reconstructions that show a face one state and nothing more.
+
+alias Side = Cells;
+
+fn side_from_west(side: Side, slot: i32) -> Side {
+    send_east(SIDE_CHANNEL, side, slot);
+    workgroupBarrier();
+    return from_west(SIDE_CHANNEL, side, slot);
+}
+
+// `own`, or where `at_edge` the ghost of the side that it faces. Both kinds of edge leave the
+// ghost's slope the mirror image of the edge cell's, so no second ghost is needed.
+fn side_or_ghost(own: Side, facing: Side, sign: real2, at_edge: vec2<bool>) -> Side {
+    return selected(own, ghost(facing, sign), at_edge);
+}

@@ -1,0 +1,9 @@
+// Toro's first-order centred scheme.
+
+//# import water/flat/constant
+
+const STEPPING = SPLIT;
+
+fn flux(left: Side, right: Side, ratio: Ratio) -> Cells {
+    return flux_force(left, right, ratio);
+}

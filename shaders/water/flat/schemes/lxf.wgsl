@@ -1,0 +1,9 @@
+// Lax-Friedrichs.
+
+//# import water/flat/constant
+
+const STEPPING = EULER;
+
+fn flux(left: Side, right: Side, ratio: Ratio) -> Cells {
+    return flux_lax_friedrichs(left, right, ratio);
+}

@@ -1,0 +1,55 @@
+// Toro's weighted average flux, on the three waves of HLLC.
+
+//# import water/flat/waves
+
+const STEPPING = STRANG;
+const THETA: real = 1.9;
+const WEAKEST: real = 1e-6;
+
+// |x|, rounded off below WEAKEST so that it is never zero.
+fn strength(x: real2) -> real2 {
+    let lack = max(WEAKEST - abs(x), real2());
+    return abs(x) + lack * lack * (0.5 / WEAKEST);
+}
+
+// sign(ν) (1 - (1 - |ν|) B), where the limiter B compares a wave with the same one upwind.
+fn wave_weight(courant: real2, own: real2, to_left: real2, to_right: real2) -> real2 {
+    let rightward = courant > real2();
+    let upwind = select(to_right, to_left, rightward);
+    let size = strength(upwind) / strength(own);
+    let r = select(-size, size, (upwind < real2()) == (own < real2()));
+    let limiter = clamp(min(THETA * r, 0.5 + 0.5 * r), real2(), real2(THETA));
+    let weight = 1.0 - (1.0 - abs(courant)) * limiter;
+    return select(-weight, weight, rightward);
+}
+
+fn flux(left: Side, right: Side, ratio: Ratio) -> Cells {
+    let l = speeds(left.q);
+    let r = speeds(right.q);
+    let middle = middle_depth(l, r);
+    let into_left = wave_speed(left.q.h, l.inverse_root_h, middle);
+    let into_right = wave_speed(right.q.h, r.inverse_root_h, middle);
+    let slow = l.u - into_left;
+    let fast = r.u + into_right;
+    // In terms of the mass that each outer wave sweeps up, both middle states have the same depth.
+    let swept_left = left.q.h * into_left;
+    let swept_right = right.q.h * into_right;
+    let momentum = slow * swept_right + fast * swept_left;
+    let shear = momentum / (swept_left + swept_right);
+    let inverse_spread = 1.0 / (fast - slow);
+    let h = (swept_left + swept_right) * inverse_spread;
+    let behind_slow = Cells(h, momentum * inverse_spread, h * l.v);
+    let behind_fast = Cells(h, momentum * inverse_spread, h * r.v);
+
+    let own = waves_between(left.q, right.q);
+    let lambda = ratio.lambda;
+    let w_slow = wave_weight(lambda * slow, own.h, left.waves.h, right.waves.h);
+    let w_fast = wave_weight(lambda * fast, own.along, left.waves.along, right.waves.along);
+    let w_shear = wave_weight(lambda * shear, own.across, left.waves.across, right.waves.across);
+
+    // The shear wave's jump in flux is what the outer waves leave of the whole.
+    var total = scaled(0.5 + 0.5 * w_shear, carried(left.q, l.u));
+    total = plus_scaled(total, 0.5 - 0.5 * w_shear, carried(right.q, r.u));
+    total = plus_scaled(total, 0.5 * slow * (w_shear - w_slow), difference(behind_slow, left.q));
+    return plus_scaled(total, 0.5 * fast * (w_shear - w_fast), difference(right.q, behind_fast));
+}

@@ -1,0 +1,94 @@
+// The shape of a step. A workgroup is one row of lanes, and marches north over a tile. Neighbours
+// in y roll through each lane's own variables; neighbours in x pass through workgroup memory. The
+// outer lanes, and the first and last rows of the march, only supply neighbours to the rest:
+// whatever else they compute is never stored.
+//
+// A row of the state is its depths, then its discharges along x, then those along y.
+
+//# import water/model
+//# share Mesh
+
+override LANES: i32 = 128;
+// A lane's place in a workgroup array is its index plus one, so that all can read both neighbours.
+override SLOTS: i32 = LANES + 2;
+
+struct Mesh {
+    model: Model,
+    // The values of the maps that are constant.
+    manning_squared: real,
+    infiltration: real,
+    // The depth that counts as arrival.
+    wet_depth: real,
+    // Where each map that varies lies in a row of the ground, after the bed; or 0.
+    manning_at: i32,
+    rain_share_at: i32,
+    infiltration_at: i32,
+    ground_pitch: i32,
+    // The buffers hold these rows, each of `pitch` cells.
+    first_stored_row: i32,
+    last_stored_row: i32,
+    pitch: i32,
+    // The grid's height if it is periodic and uncut, so that the buffers have no halo; or 0.
+    wrapped_rows: i32,
+    // The launch computes these rows.
+    first_row: i32,
+    end_row: i32,
+    tile_size: vec2<i32>,
+    tiles_across: i32,
+    // The tiles of the slabs below this one.
+    tiles_before: i32,
+    // Of a step's one or two launches, whether this is the second, and whether the last.
+    is_second: u32,
+    is_last: u32,
+    keeps_maxima: u32,
+    skips_dry: u32,
+    has_sinks: u32,
+    infiltrates: u32,
+}
+
+@group(0) @binding(0) var<uniform> mesh: Mesh;
+@group(0) @binding(1) var<storage, read> progress: Progress;
+
+// Nothing here differs between lanes, so barriers may depend on it.
+struct Tile {
+    number: i32,
+    // The cells that it owns.
+    first: vec2<i32>,
+    end: vec2<i32>,
+    // The column of lane 0.
+    origin: i32,
+    // Whether any lane is beyond the last column or before the first.
+    at_side: bool,
+}
+
+fn tile_of(group: vec3<u32>, cells_a_lane: i32) -> Tile {
+    let place = vec2<i32>(group.xy);
+    let first = vec2(0, mesh.first_row) + place * mesh.tile_size;
+    let end = min(first + mesh.tile_size, vec2(mesh.model.cells.x, mesh.end_row));
+    let origin = first.x - (LANES * cells_a_lane - mesh.tile_size.x) / 2;
+    let at_side = (origin < 0) | (origin + LANES * cells_a_lane > mesh.model.cells.x);
+    let number = mesh.tiles_before + place.y * mesh.tiles_across + place.x;
+    return Tile(number, first, end, origin, at_side);
+}
+
+// Brings an index that is at most two outside 0..=last back inside: around, or else to the nearest.
+fn brought_inside(index: i32, last: i32, period: i32) -> i32 {
+    let around = index + select(0, period, index < 0) - select(0, period, index > last);
+    return clamp(around, 0, last);
+}
+
+// The column (axis 0) or row (axis 1) of the grid that one beyond it stands for.
+fn home(index: i32, axis: i32) -> i32 {
+    let count = mesh.model.cells[axis];
+    return brought_inside(index, count - 1, count * i32(mesh.model.periodic[axis]));
+}
+
+// A row's number in the buffers. A march may look past the slab at rows that it does not need.
+fn stored_row(row: i32) -> i32 {
+    let last = mesh.last_stored_row - mesh.first_stored_row;
+    return brought_inside(row - mesh.first_stored_row, last, mesh.wrapped_rows);
+}
+
+fn is_bounded(axis: i32) -> bool {
+    return mesh.model.periodic[axis] == 0u;
+}

@@ -1,0 +1,71 @@
+// The flux through a face: hydrostatic reconstruction (Audusse et al. 2004, SIAM J. Sci. Comput.
+// 25) under a two-wave flux, with the step force of Chen and Noelle (2017, SIAM J. Numer. Anal. 55).
+
+//# import water/terrain/reconstruction
+
+// A face as one of its two cells sees it.
+struct Flux {
+    mass: real,
+    // Of the momentum through the face, less that cell's own pressure, and of that along it.
+    momentum: real2,
+    // The fastest wave.
+    speed: real,
+    // How far the cell's bed stands above the other's surface.
+    drop: real,
+}
+
+struct Face {
+    left: Flux,
+    right: Flux,
+}
+
+// The push of a step on water that runs at it with the velocity `toward` and cannot climb it.
+fn wall_reaction(side: Side, toward: real, climb: real) -> real {
+    let gravity = mesh.model.gravity;
+    let push = side.depth * toward * (toward + sqrt(gravity * side.depth));
+    return select(0.0, push, (toward > 0.0) & (2.0 * gravity * climb > side.run_up));
+}
+
+// `rise` is the surface's, from the left cell's centre to the right's.
+fn face(left: Side, right: Side, rise: real) -> Face {
+    let gravity = mesh.model.gravity;
+    let jump = rise + (right.offset - left.offset);
+    // How far the other side's bed is above each side's surface; if it is below, the depth there.
+    let climb = real2(jump - right.depth, -jump - left.depth);
+    let depth = max(min(real2(left.depth, right.depth), -climb), real2());
+    let flows = depth > real2();
+    let own = real2(left.velocity.x, right.velocity.x);
+    let u = select(own.yx, own, flows);
+    let c = sqrt(gravity * depth);
+    let a = lesser(lesser(u.x - c.x, u.y - c.y), 0.0);
+    let b = greater(greater(u.x + c.x, u.y + c.y), 0.0);
+
+    // Where neither side has any depth, every flux below is zero.
+    let inverse = 1.0 / greater(b - a, 1e-12);
+    let weights = real2(b, -a) * inverse;
+    let diffusion = a * weights.x;
+    let q = depth * u;
+    let pressure = 0.5 * gravity * (depth.y + depth.x) * (depth.y - depth.x);
+    let wanted = dot(weights, q) + diffusion * (depth.y - depth.x);
+    let thrust = dot(weights, real2(q.x * u.x, q.y * u.y + pressure)) + diffusion * (q.y - q.x);
+    let mass = lesser(greater(wanted, -right.allowance), left.allowance);
+    var normal = real2(thrust, thrust - pressure);
+    if mass != wanted {
+        normal *= abs(mass) / greater(abs(wanted), 1e-30);
+    }
+
+    var drop = real2();
+    if greater(climb.x, climb.y) > 0.0 {
+        let own_depth = real2(left.depth, right.depth);
+        drop = select(real2(), max(climb.yx, real2()), own_depth > real2());
+        let reaction = real2(wall_reaction(left, own.x, climb.x), wall_reaction(right, -own.y, climb.y));
+        normal += reaction - gravity * own_depth * drop;
+    }
+
+    let transverse = mass * select(right.velocity.y, left.velocity.y, mass > 0.0);
+    let speed = select(0.0, greater(b, -a), any(flows));
+    return Face(
+        Flux(mass, real2(normal.x, transverse), speed, drop.x),
+        Flux(mass, real2(normal.y, transverse), speed, drop.y),
+    );
+}

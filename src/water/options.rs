@@ -1,0 +1,36 @@
+//! How a scenario is to be solved.
+
+use super::solver::Tiling;
+use crate::Precision;
+
+/// The choices that a scenario does not make.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// f32 by default.
+    pub precision: Precision,
+    /// How many bands of rows to cut the grid into. It is raised to what the device's largest
+    /// buffer demands, and lowered to the number of rows.
+    pub slabs: Option<u32>,
+    /// Whether to keep each cell's maxima and time of arrival, as is the default.
+    pub maxima: bool,
+    /// Whether to pass over dry land, as is the default. The results are the same either way.
+    pub skip_dry: bool,
+    /// In place of the one chosen for the device and grid.
+    pub(crate) tiling: Option<Tiling>,
+    /// What to subtract from the bed before rounding it, in place of the height chosen.
+    pub(crate) datum: Option<f64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            precision: Precision::F32,
+            slabs: None,
+            maxima: true,
+            skip_dry: true,
+            tiling: None,
+            datum: None,
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Reading the solution, a band of rows at a time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::ground::Ground;
+use super::memory::Quad;
+use super::shared::{DRY, Progress, rounded};
+use super::{Budget, Step};
+use crate::device::{Element, Precision, Real};
+use crate::{Error, Result, grid};
+
+/// A quantity of the solution, on `ny` rows of `nx` cells. Each is NaN where the bed has no data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Field {
+    /// In metres.
+    Depth,
+    /// Depth times the velocity to the east.
+    DischargeX,
+    /// Depth times the velocity to the north.
+    DischargeY,
+    /// The height of the ground.
+    Bed,
+    /// The height of the water's surface, or of the bed where that is dry.
+    Level,
+    /// In metres a second.
+    Speed,
+    /// Over every step, as are those that follow.
+    MaxDepth,
+    /// NaN where the depth never exceeded the scenario's `wet_depth`.
+    MaxLevel,
+    /// In metres a second.
+    MaxSpeed,
+    /// Depth times speed.
+    MaxHazard,
+    /// When the depth first exceeded `wet_depth`, or NaN.
+    ArrivalTime,
+}
+
+/// Figures for the whole grid.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Those deeper than a micrometre.
+    pub wet_cells: u64,
+    /// Now, and not over the run.
+    pub max_depth: f64,
+    /// Likewise.
+    pub max_speed: f64,
+    /// Where the water came from and went.
+    pub volume: Volume,
+}
+
+/// The water's account, in m³.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Volume {
+    /// At the start.
+    pub initial: f64,
+    /// Now, with the rain that is still too little to change a depth's last place.
+    pub r#final: f64,
+    /// As in [`Budget`], like those that follow.
+    pub rain: f64,
+    /// Through the edges, and from inflows.
+    pub inflow: f64,
+    /// Through the edges, into pumps, and into cells with no data.
+    pub outflow: f64,
+    /// Into the soil.
+    pub infiltration: f64,
+}
+
+impl Volume {
+    /// The water that the rest of the account does not explain, which only rounding makes.
+    pub fn imbalance(&self) -> f64 {
+        (self.r#final - self.initial) - (self.rain + self.inflow - self.outflow - self.infiltration)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Cell {
+    /// NaN if there is no data.
+    pub bed: f64,
+    pub depth: f64,
+    pub discharge: [f64; 2],
+}
+
+/// The state after one step, which stays on the device while the run goes on. Its bed is the run's.
+pub(crate) struct Snapshot {
+    pub(super) state: Arc<grid::Field<Real>>,
+    pub(super) ground: Arc<Ground>,
+    pub(super) cells: [u32; 2],
+    pub(super) step: Step,
+}
+
+/// A state, and what it takes to make sense of it.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub state: &'a grid::Field<Real>,
+    pub ground: &'a Ground,
+    pub cells: [u32; 2],
+}
+
+impl Cell {
+    pub fn velocity(&self) -> [f64; 2] {
+        (self.discharge).map(|discharge| {
+            if self.depth > DRY {
+                discharge / self.depth
+            } else {
+                0.0
+            }
+        })
+    }
+
+    fn speed(&self) -> f64 {
+        let [u, v] = self.velocity();
+        (u * u + v * v).sqrt()
+    }
+}
+
+impl Snapshot {
+    pub fn step(&self) -> Step {
+        self.step
+    }
+
+    /// Any field but the maxima.
+    pub fn read_rows(&self, field: Field, rows: Range<u32>) -> Result<Vec<f64>> {
+        let view = View {
+            state: &self.state,
+            ground: &self.ground,
+            cells: self.cells,
+        };
+        view.read_rows(field, rows, None)
+    }
+}
+
+/// Some rows of a field, one after another, with their padding.
+fn stored<T: Element>(field: Option<&grid::Field<T>>, rows: &Range<u32>) -> Result<Vec<T::Value>> {
+    let mut values = Vec::new();
+    if let Some(field) = field {
+        field.read(rows.clone(), |row| values.extend_from_slice(row))?;
+    }
+    Ok(values)
+}
+
+impl View<'_> {
+    /// Some rows of the state and of the ground, as they are stored.
+    pub fn stored(&self, rows: &Range<u32>) -> Result<[Vec<f64>; 2]> {
+        Ok([
+            stored(Some(self.state), rows)?,
+            stored(self.ground.field.as_ref(), rows)?,
+        ])
+    }
+
+    /// Where the `index`th of those rows lies in each.
+    pub fn parts(&self, index: usize) -> [Range<usize>; 2] {
+        let lengths = [3, self.ground.planes.count].map(|planes| planes * self.ground.pitch);
+        lengths.map(|length| index * length..(index + 1) * length)
+    }
+
+    pub fn cell(&self, state: &[f64], ground: &[f64], column: usize) -> Cell {
+        let plane = |plane: usize| state[plane * self.ground.pitch + column];
+        Cell {
+            bed: self.ground.bed(ground, column),
+            depth: plane(0),
+            discharge: [plane(1), plane(2)],
+        }
+    }
+
+    /// Shows `visit` each cell's place, its state and its share of the rain.
+    pub fn visit(
+        &self,
+        rows: Range<u32>,
+        mut visit: impl FnMut([u32; 2], Cell, f64),
+    ) -> Result<()> {
+        for band in self.state.bands(rows) {
+            let [states, grounds] = self.stored(&band)?;
+            for (index, row) in band.enumerate() {
+                let [state, ground] = self.parts(index);
+                let (state, ground) = (&states[state], &grounds[ground]);
+                for column in 0..self.cells[0] as usize {
+                    let share = self.ground.rain_share(ground, column);
+                    visit(
+                        [column as u32, row],
+                        self.cell(state, ground, column),
+                        share,
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `maxima` come with the depth that counts as arrival.
+    pub fn read_rows(
+        &self,
+        field: Field,
+        rows: Range<u32>,
+        maxima: Option<(&grid::Field<Quad>, f64)>,
+    ) -> Result<Vec<f64>> {
+        use Field::*;
+        let [nx, ny] = self.cells;
+        if rows.end > ny {
+            return Err(Error::Usage(format!(
+                "rows {rows:?} were asked for, and there are {ny}"
+            )));
+        }
+        let needs_maxima = matches!(
+            field,
+            MaxDepth | MaxLevel | MaxSpeed | MaxHazard | ArrivalTime
+        );
+        if needs_maxima && maxima.is_none() {
+            return Err(Error::Usage(format!(
+                "{field:?} needs maxima, and none are kept"
+            )));
+        }
+        let (maxima, wet_depth) = maxima.filter(|_| needs_maxima).unzip();
+        let wet_depth = rounded(wet_depth.unwrap_or(0.0), self.ground.precision);
+
+        let mut values = Vec::with_capacity(nx as usize * rows.len());
+        for band in self.state.bands(rows) {
+            let (maxima, first) = (stored(maxima, &band)?, band.start);
+            self.visit(band, |[column, row], cell, _| {
+                let at = (row - first) as usize * self.ground.pitch + column as usize;
+                let [depth, speed, hazard, arrival] = maxima.get(at).copied().unwrap_or_default();
+                values.push(match field {
+                    _ if cell.bed.is_nan() => f64::NAN,
+                    Depth => cell.depth,
+                    DischargeX => cell.discharge[0],
+                    DischargeY => cell.discharge[1],
+                    Level if cell.depth > DRY => cell.bed + cell.depth,
+                    Bed | Level => cell.bed,
+                    Speed => cell.speed(),
+                    MaxDepth => depth,
+                    MaxSpeed => speed,
+                    MaxHazard => hazard,
+                    MaxLevel | ArrivalTime if depth <= wet_depth => f64::NAN,
+                    MaxLevel => cell.bed + depth,
+                    ArrivalTime => arrival,
+                });
+            })?;
+        }
+        Ok(values)
+    }
+
+    /// Sums are in f64, since the rain on a lake may be far below an f32's share of its volume.
+    pub fn statistics(
+        &self,
+        progress: &Progress,
+        area: f64,
+        initial: f64,
+        budget: Budget,
+    ) -> Result<Statistics> {
+        let (mut wet_cells, mut max_depth, mut max_speed) = (0, 0f64, 0f64);
+        let mut row_depths = vec![0.0; self.cells[1] as usize];
+        let holds_back = progress.rainfall[0] > 0.0 && self.ground.precision == Precision::F32;
+        self.visit(0..self.cells[1], |[_, row], cell, share| {
+            wet_cells += u64::from(cell.depth > DRY);
+            max_depth = max_depth.max(cell.depth);
+            max_speed = max_speed.max(cell.speed());
+            row_depths[row as usize] += cell.depth;
+            if holds_back {
+                row_depths[row as usize] += rain_held_back(progress, share, cell.depth);
+            }
+        })?;
+        let Budget {
+            rain,
+            inflow,
+            outflow,
+            infiltration,
+        } = budget;
+        let r#final = row_depths.iter().sum::<f64>() * area;
+        let volume = Volume {
+            initial,
+            r#final,
+            rain,
+            inflow,
+            outflow,
+            infiltration,
+        };
+        Ok(Statistics {
+            wet_cells,
+            max_depth,
+            max_speed,
+            volume,
+        })
+    }
+}
+
+/// What `released` in `shaders/water/rounding_f32.wgsl` still owes a cell.
+fn rain_held_back(progress: &Progress, share: f64, depth: f64) -> f64 {
+    let depth = depth as f32;
+    let last_place = f64::from(depth.next_up() - depth);
+    let total = rounded(share * progress.fallen[0], Precision::F32);
+    share * progress.rainfall[0] - (total / last_place).round_ties_even() * last_place
+}

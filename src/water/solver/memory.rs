@@ -1,0 +1,206 @@
+//! What a run keeps on the device.
+//!
+//! A run goes on from its current state, the maxima, the ledger, the signals and the progress here,
+//! and from the host's `Log`. The other state differs from the current one only in tiles that are
+//! awake, and nothing else changes but by an edit.
+
+use std::sync::Arc;
+
+use super::forcing::Forcings;
+use super::ground::{Ground, Planes, RainShares, widened};
+use super::marks::Marks;
+use super::shared::{Forcing, Model, PIECE, Progress, Segment};
+use super::tiling::{HALO, Tiles, Tiling};
+use crate::Result;
+use crate::device::{Buffer, Device, Element, Precision, Real};
+use crate::grid::{Extent, Field, Layout, RECORDS};
+use crate::water::Options;
+use crate::water::problem::{Nodata, Problem};
+
+pub(super) type Quad = [Real; 4];
+
+pub(super) struct Memory {
+    /// Of one value a cell.
+    pub layout: Arc<Layout>,
+    pub tiles: Tiles,
+    pub model: Model,
+    /// A launch reads one and writes the other.
+    pub states: [Field<Real>; 2],
+    pub ground: Arc<Ground>,
+    pub rain_shares: RainShares,
+    pub maxima: Option<Field<Quad>>,
+    /// Bound in place of the maxima if there are none.
+    pub nothing: Buffer<Quad>,
+    pub marks: Buffer<[i32; 4]>,
+    pub ledger: Buffer<Quad>,
+    pub signals: Buffer<u32>,
+    pub forcings: Buffer<Forcing>,
+    pub is_forced: bool,
+    pub segments: Buffer<Segment>,
+    pub progress: Buffer<Progress>,
+    pub records: Buffer<Progress>,
+    pub readings: Buffer<Real>,
+    pub bytes: u64,
+}
+
+fn extent(problem: &Problem, precision: Precision) -> Extent {
+    Extent {
+        cells: problem.cells,
+        staggered: false,
+        halo: HALO,
+        element_bytes: Quad::size(precision),
+    }
+}
+
+fn cell_bytes(problem: &Problem, options: &Options) -> u64 {
+    let values = 2 * 3 + Planes::of(problem).count + 4 * usize::from(options.maxima);
+    (values * Real::size(options.precision)) as u64
+}
+
+/// The bytes of the fields, if the grid is not cut.
+pub(super) fn field_bytes(problem: &Problem, options: &Options) -> u64 {
+    extent(problem, options.precision).elements() * cell_bytes(problem, options)
+}
+
+/// Refuses a grid that does not fit.
+pub(super) fn cut(device: &Device, problem: &Problem, options: &Options) -> Result<Layout> {
+    // First without halos, since an absurd grid has too many slabs to list.
+    device.require_memory(field_bytes(problem, options))?;
+    // Kernels count single values with an i32, and a cell may have four in one buffer.
+    let mut info = device.info().clone();
+    let countable = i32::MAX as u64 * Real::size(options.precision) as u64;
+    info.limits.binding_bytes = info.limits.binding_bytes.min(countable);
+    let too_thin = problem.is_periodic(1) && problem.cells[1] < 2 * HALO;
+    let slabs = options
+        .slabs
+        .map(|slabs| if too_thin { slabs.min(1) } else { slabs });
+    let mut layout = Layout::new(extent(problem, options.precision), &info, slabs)?;
+    if problem.is_periodic(1) {
+        layout.wrap_around(HALO);
+    }
+    device.require_memory(layout.elements() * cell_bytes(problem, options))?;
+    Ok(layout)
+}
+
+/// A buffer of depths and discharges for each slab.
+pub(super) fn new_state(
+    device: &Device,
+    layout: &Layout,
+    precision: Precision,
+) -> Result<Field<Real>> {
+    Field::new(device, "state", &Arc::new(widened(layout, 3)), precision)
+}
+
+/// Whether water can leave a cell other than through its faces.
+pub(super) fn has_sinks(problem: &Problem) -> bool {
+    let mut flows = problem
+        .inflows
+        .iter()
+        .flat_map(|inflow| &inflow.discharge.points);
+    flows.any(|[_, flow]| *flow < 0.0) || infiltrates(problem) || problem.nodata == Nodata::Outfall
+}
+
+pub(super) fn infiltrates(problem: &Problem) -> bool {
+    problem
+        .infiltration
+        .constant()
+        .is_none_or(|rate| rate > 0.0)
+}
+
+impl Memory {
+    pub fn new(
+        device: &Device,
+        problem: &Problem,
+        options: &Options,
+        layout: Layout,
+        marks: &Marks,
+    ) -> Result<Self> {
+        let (layout, precision) = (Arc::new(layout), options.precision);
+        let tiling = (options.tiling).unwrap_or_else(|| Tiling::choose(device.info(), problem));
+        let tiles = Tiles::new(tiling, problem, &layout);
+        let (ground, rain_shares) = Ground::new(device, problem, options, &layout)?;
+        let forcings = Forcings::new(problem, ground.datum, &marks.inflow_cells());
+        let model = model(problem, &forcings, marks, &tiles);
+
+        let mut ledger = forcings.orders;
+        ledger.resize((model.budgets + model.tiles) as usize, [0.0; 4]);
+        for (place, probe) in marks.probes() {
+            ledger[model.weights as usize + place] = probe.weights;
+        }
+        let table = marks.table(
+            &tiles,
+            [model.inflows, model.probes],
+            &forcings.driven_cells,
+        );
+        let maxima = (options.maxima).then(|| Field::new(device, "maxima", &layout, precision));
+        let mut tables = Tables {
+            device,
+            precision,
+            bytes: 0,
+        };
+        Ok(Self {
+            states: [
+                new_state(device, &layout, precision)?,
+                new_state(device, &layout, precision)?,
+            ],
+            ground: Arc::new(ground),
+            rain_shares,
+            maxima: maxima.transpose()?,
+            nothing: tables.zeros("nothing", 1)?,
+            marks: tables.holding("marks", &table)?,
+            ledger: tables.holding("ledger", &ledger)?,
+            signals: tables.zeros("signals", 1 + tiles.count())?,
+            forcings: tables.holding("forcings", &forcings.forcings)?,
+            is_forced: forcings.any,
+            segments: tables.holding("segments", &forcings.segments)?,
+            progress: tables.zeros("progress", 1)?,
+            records: tables.zeros("records", RECORDS)?,
+            readings: tables.zeros("readings", (RECORDS * marks.readings.len()).max(1))?,
+            bytes: tables.bytes + layout.elements() * cell_bytes(problem, options),
+            layout,
+            tiles,
+            model,
+        })
+    }
+}
+
+/// Makes the buffers that are not fields, and counts their bytes.
+struct Tables<'a> {
+    device: &'a Device,
+    precision: Precision,
+    bytes: u64,
+}
+
+impl Tables<'_> {
+    fn zeros<T: Element>(&mut self, label: &str, length: usize) -> Result<Buffer<T>> {
+        self.bytes += (length * T::size(self.precision)) as u64;
+        self.device.buffer(label, length, self.precision)
+    }
+
+    fn holding<T: Element>(&mut self, label: &str, values: &[T::Value]) -> Result<Buffer<T>> {
+        let buffer = self.zeros(label, values.len())?;
+        buffer.write(0, values)?;
+        Ok(buffer)
+    }
+}
+
+fn model(problem: &Problem, forcings: &Forcings, marks: &Marks, tiles: &Tiles) -> Model {
+    let rim = forcings.orders.len() as i32;
+    let probes = 2 * rim + problem.inflows.len() as i32;
+    let probe_count = PIECE * marks.readings.len() as i32;
+    Model {
+        inverse_width: problem.cell_size.map(f64::recip),
+        gravity: problem.gravity,
+        root_gravity: problem.gravity.sqrt(),
+        cells: problem.cells.map(|cells| cells as i32),
+        periodic: [0, 1].map(|axis| problem.is_periodic(axis).into()),
+        rim,
+        inflows: 2 * rim,
+        probes,
+        section_probes: probes + PIECE * problem.gauges.len() as i32,
+        weights: probes + probe_count,
+        budgets: probes + 2 * probe_count,
+        tiles: tiles.count() as i32,
+        has_budget: (forcings.leaks || has_sinks(problem) || !problem.inflows.is_empty()).into(),
+    }
+}

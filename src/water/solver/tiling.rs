@@ -1,0 +1,83 @@
+//! How the grid is cut into tiles, one a workgroup.
+
+use crate::device::{DeviceInfo, DeviceKind};
+use crate::grid::Layout;
+use crate::water::Scheme;
+use crate::water::problem::Problem;
+
+/// The kernels' default, and so the only width of those compiled with the program.
+pub(super) const DEFAULT_LANES: u32 = 128;
+/// The cells that a launch reads beyond those that it writes, on every side.
+pub(super) const HALO: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tiling {
+    /// A workgroup's size: even, and at least 8.
+    pub lanes: u32,
+    /// The rows that it marches over.
+    pub rows: u32,
+}
+
+/// The tiles of a run, numbered row by row through all the slabs.
+pub(super) struct Tiles {
+    pub lanes: u32,
+    /// Columns and rows.
+    pub size: [u32; 2],
+    pub across: u32,
+    /// The first row of cells in each row of tiles.
+    first_rows: Vec<u32>,
+}
+
+impl Tiling {
+    /// A tall tile repeats less of its neighbours' work, but a GPU wants many tiles.
+    pub(super) fn choose(device: &DeviceInfo, problem: &Problem) -> Self {
+        let [nx, ny] = problem.cells;
+        let wanted_tiles = match device.kind {
+            DeviceKind::DiscreteGpu => 2048,
+            _ => 8,
+        };
+        let tallest = match problem.scheme.launches() {
+            1 if problem.scheme.is_flat() => 16,
+            _ => 32,
+        };
+        let across = nx.div_ceil(Self::columns(DEFAULT_LANES, problem.scheme));
+        let rows = (u64::from(across) * u64::from(ny) / wanted_tiles).clamp(4, tallest) as u32;
+        Self {
+            lanes: DEFAULT_LANES,
+            rows: rows.max(ny.div_ceil(device.limits.workgroups[1])),
+        }
+    }
+
+    /// The columns that a tile owns.
+    pub fn columns(lanes: u32, scheme: Scheme) -> u32 {
+        match scheme.is_flat() {
+            // Two cells a lane. These are bound by memory, so a tile's row is whole 32-byte sectors.
+            true => 2 * lanes - 8,
+            false => lanes - 2 * HALO,
+        }
+    }
+}
+
+impl Tiles {
+    pub fn new(tiling: Tiling, problem: &Problem, layout: &Layout) -> Self {
+        let columns = Tiling::columns(tiling.lanes, problem.scheme);
+        let first_rows =
+            (layout.slabs.iter()).flat_map(|slab| slab.cells.clone().step_by(tiling.rows as usize));
+        Self {
+            lanes: tiling.lanes,
+            size: [columns, tiling.rows],
+            across: problem.cells[0].div_ceil(columns),
+            first_rows: first_rows.collect(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.first_rows.len() * self.across as usize
+    }
+
+    /// The tile that owns a cell.
+    pub fn of(&self, [column, row]: [u32; 2]) -> usize {
+        let tile_row = self.first_rows.partition_point(|&first| first <= row) - 1;
+        tile_row * self.across as usize + (column / self.size[0]) as usize
+    }
+}
