@@ -2,6 +2,7 @@
 
 mod copy;
 pub(crate) mod hydro;
+mod water;
 
 use serde::Serialize;
 
@@ -58,6 +59,11 @@ impl Bench {
             precision,
             count,
         })
+    }
+
+    /// For the suites that follow.
+    pub fn set_precision(&mut self, precision: Precision) {
+        self.precision = precision;
     }
 
     pub fn copy_row(&self) -> Row {

@@ -2,6 +2,7 @@
 
 pub(crate) mod conformance;
 pub(crate) mod hydro;
+pub(crate) mod water;
 
 /// How one case came out.
 #[derive(Clone, Debug, serde::Serialize)]

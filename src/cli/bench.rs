@@ -19,7 +19,7 @@ pub(super) struct Arguments {
     #[arg(value_parser = PossibleValuesParser::new(hydro::DECKS))]
     decks: Vec<String>,
 
-    /// In place of the decks, time bm_short's problem on N x N cells
+    /// Time N x N cells; for hydro, bm_short's problem in place of the decks
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(16..=1 << 24))]
     #[arg(conflicts_with = "decks")]
     size: Option<u32>,
@@ -36,16 +36,21 @@ pub(super) struct Arguments {
     device: DeviceOptions,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Suite {
     /// CloverLeaf's benchmark decks
     Hydro,
+    /// Every shallow-water scheme, and a flood on mostly dry land
+    Water,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status> {
-    let request = arguments.device.request(Precision::F64);
+    let request = arguments.device.request(match arguments.suite {
+        Some(Suite::Water) => Precision::F32,
+        _ => Precision::F64,
+    });
     let device = device_options::open(&request)?;
-    let bench = Bench::new(device, request.precision, arguments.count)?;
+    let mut bench = Bench::new(device, request.precision, arguments.count)?;
 
     if !arguments.json {
         let headings = [
@@ -78,11 +83,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         Ok(())
     };
     tell(Event::Measured(bench.copy_row()))?;
-    match (arguments.suite, arguments.size) {
-        (None | Some(Suite::Hydro), Some(size)) => {
-            tell(Event::Measured(bench.hydro_square(size)?))?
+    let wants = |suite| arguments.suite.is_none_or(|only| only == suite);
+    if wants(Suite::Hydro) {
+        match arguments.size {
+            Some(size) => tell(Event::Measured(bench.hydro_square(size)?))?,
+            None => bench.hydro(&arguments.decks, &mut tell)?,
         }
-        (None | Some(Suite::Hydro), None) => bench.hydro(&arguments.decks, tell)?,
+    }
+    if wants(Suite::Water) && arguments.decks.is_empty() {
+        bench.set_precision(arguments.device.request(Precision::F32).precision);
+        bench.water(arguments.size, &mut tell)?;
     }
     if arguments.json {
         console::print_json(&rows)?;
@@ -116,6 +126,6 @@ fn columns(
     ]: [&str; 8],
 ) -> String {
     format!(
-        "{name:17} {precision:9} {size:>10} {seconds:>9} {rate:>8} {unit:13} {fraction:>7} {verified}"
+        "{name:21} {precision:9} {size:>10} {seconds:>9} {rate:>8} {unit:13} {fraction:>7} {verified}"
     )
 }

@@ -10,8 +10,8 @@ pub(crate) mod solver;
 mod validity;
 
 pub(crate) use map::{Map, Rows};
-pub use scenario::Scenario;
 pub use options::Options;
+pub use scenario::Scenario;
 pub use scheme::Scheme;
 pub(crate) use series::Series;
 pub(crate) use solver::{Batch, Cell, Sample, Snapshot};

@@ -151,7 +151,7 @@ fn flow_segments(series: &Series, spread_over: f64) -> Vec<Segment> {
                 [[first.min(0.0), 0.0], [*first, 0.0]],
                 [[*last, 0.0], [NEVER, 0.0]],
             );
-            [&before, all, &after].concat()
+            [&before[..], all, &after[..]].concat()
         }
         [] => vec![[0.0, 0.0], [NEVER, 0.0]],
     };

@@ -210,6 +210,11 @@ impl Solver {
         Ok(())
     }
 
+    /// A Courant number divided by the step that gives it, for the state after the last step.
+    pub(crate) fn rate(&self) -> f64 {
+        self.progress.rate
+    }
+
     pub(crate) fn slabs(&self) -> usize {
         self.memory.layout.slabs.len()
     }

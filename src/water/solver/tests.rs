@@ -1,1 +1,460 @@
+//! The solver's machinery. Its physics is judged in `check::water`.
 
+use super::*;
+use crate::Precision;
+use crate::device::testing::devices;
+use crate::water::problem::{Boundary, Gauge, Inflow, Nodata, Region, Section, Shape, Span, Water};
+use crate::water::{Map, Scheme, Series};
+
+const STATE: [Field; 3] = [Field::Depth, Field::DischargeX, Field::DischargeY];
+
+fn each_device(test: impl Fn(&Device)) {
+    devices(Precision::F32).iter().for_each(test);
+}
+
+fn start(device: &Device, problem: &Problem) -> Solver {
+    Solver::from_problem(device, problem, &Options::default()).unwrap()
+}
+
+fn cut(slabs: u32, rows: u32) -> Options {
+    Options {
+        slabs: Some(slabs),
+        tiling: Some(Tiling {
+            lanes: tiling::DEFAULT_LANES,
+            rows,
+        }),
+        ..Options::default()
+    }
+}
+
+fn after(device: &Device, problem: &Problem, options: &Options, steps: u64) -> Solver {
+    let mut solver = Solver::from_problem(device, problem, options).unwrap();
+    solver.advance(steps).unwrap();
+    solver
+}
+
+fn bits(solver: &Solver) -> Vec<u64> {
+    let fields = STATE
+        .into_iter()
+        .chain([Field::MaxHazard, Field::ArrivalTime]);
+    fields
+        .flat_map(|field| solver.read(field).unwrap())
+        .map(f64::to_bits)
+        .collect()
+}
+
+fn assert_near(a: &[f64], b: &[f64], tolerance: f64, what: impl std::fmt::Debug) {
+    assert_eq!(a.len(), b.len(), "{what:?}");
+    for (at, (a, b)) in a.iter().zip(b).enumerate() {
+        assert!((a - b).abs() <= tolerance, "{what:?}: {a} and {b} at {at}");
+    }
+}
+
+fn assert_balanced(solver: &Solver) {
+    let volume = solver.statistics().unwrap().volume;
+    assert!(
+        volume.imbalance().abs() < 1e-6 * volume.r#final,
+        "{volume:?}"
+    );
+}
+
+/// Waves that cross, over ripples if the scheme can have them. The pattern is moved by `shift`.
+fn choppy(scheme: Scheme, cells: [u32; 2], shift: [u32; 2]) -> Problem {
+    let wave = move |mean: f64, size: f64, [across, up]: [f64; 2]| {
+        Map::from_cells(move |i, j| {
+            let (i, j) = ((i + shift[0]) % cells[0], (j + shift[1]) % cells[1]);
+            mean + size * (across * f64::from(i) + up * f64::from(j) + 1.0).sin()
+        })
+    };
+    Problem {
+        scheme,
+        bed: if scheme.is_flat() {
+            Map::ZERO
+        } else {
+            wave(0.0, 0.1, [0.5, 0.3])
+        },
+        water: Water::Depth(wave(1.0, 0.2, [0.31, 0.7])),
+        discharge: [wave(0.2, 0.3, [0.2, -0.4]), wave(-0.1, 0.3, [-0.6, 0.1])],
+        ..Problem::new(cells, [1.0, 0.8])
+    }
+}
+
+fn periodic(mut problem: Problem) -> Problem {
+    (0..4).for_each(|edge| problem.set_edge(edge, Boundary::Periodic));
+    problem
+}
+
+/// A mostly dry slope with every feature but rain, three tiles wide.
+fn valley() -> Problem {
+    let mut problem = Problem::new([260, 21], [1.0, 1.0]);
+    problem.bed = problem.map(|x, y| match (x - 130.0).hypot(y - 4.0) < 2.0 {
+        true => f64::NAN,
+        false => 50.0 + 0.05 * (x - 126.0).abs() + 0.1 * (y * 0.9).sin(),
+    });
+    problem.nodata = Nodata::Outfall;
+    problem.manning = problem.map(|x, _| 0.01 + 1e-4 * x);
+    problem.infiltration = Map::Constant(1e-4);
+    let shape = Shape::Circle {
+        centre: [117.0, 9.0],
+        radius: 3.0,
+    };
+    problem.regions.push(Region {
+        shape,
+        water: Water::Depth(2.0),
+    });
+    let level = Boundary::Level {
+        level: Series::constant(57.0),
+        then: None,
+    };
+    problem.boundaries[0] = vec![
+        Span {
+            cells: 2..15,
+            boundary: Boundary::Discharge(Series::constant(3.0)),
+        },
+        Span {
+            cells: 6..8,
+            boundary: level,
+        },
+    ];
+    problem.set_edge(2, Boundary::Outfall);
+    problem.inflows.push(Inflow {
+        at: [248.0, 14.0],
+        radius: 2.0,
+        discharge: Series::constant(1.0),
+    });
+    problem.gauges.push(Gauge {
+        name: "g".to_owned(),
+        at: [125.5, 9.5],
+    });
+    problem
+}
+
+#[test]
+fn slabs_and_tiles_do_not_change_the_fields() {
+    each_device(|device| {
+        let mut problems = vec![valley()];
+        for &scheme in Scheme::ALL {
+            let mut leaky = choppy(scheme, [9, 11], [0; 2]);
+            leaky.set_edge(1, Boundary::Open);
+            leaky.boundaries[3] = vec![Span {
+                cells: 3..6,
+                boundary: Boundary::Open,
+            }];
+            problems.extend([leaky, periodic(choppy(scheme, [9, 11], [0; 2]))]);
+        }
+        for problem in problems {
+            let whole = after(device, &problem, &cut(1, 32), 15);
+            for options in [cut(2, 3), cut(99, 1)] {
+                let parts = after(device, &problem, &options, 15);
+                assert!(
+                    bits(&parts) == bits(&whole),
+                    "{} with {options:?}",
+                    problem.scheme
+                );
+                assert_eq!(parts.gauges(), whole.gauges());
+                assert_balanced(&parts);
+            }
+        }
+    });
+}
+
+/// In a periodic grid no cell is special, so any fault at a tile's seam or the grid's shows when
+/// the pattern is moved.
+#[test]
+fn every_size_conserves_and_has_no_seams() {
+    each_device(|device| {
+        for scheme in [Scheme::Terrain, Scheme::Force, Scheme::Kp07, Scheme::Hll2] {
+            let tile = Tiling::columns(tiling::DEFAULT_LANES, scheme);
+            for [nx, ny] in [[1, 1], [2, 1], [1, 2], [tile - 1, 3], [tile + 1, 5]] {
+                let run = |problem| after(device, &problem, &cut(1, 4), 6);
+                assert_balanced(&run(choppy(scheme, [nx, ny], [0; 2])));
+                let [still, moved] = [[0, 0], [7, 1]].map(|shift| {
+                    run(periodic(choppy(scheme, [nx, ny], shift)))
+                        .read(Field::Depth)
+                        .unwrap()
+                });
+                let shifted =
+                    |at: u32| still[((at / nx + 1) % ny * nx + (at % nx + 7) % nx) as usize];
+                let expected: Vec<f64> = (0..nx * ny).map(shifted).collect();
+                assert_near(&moved, &expected, 1e-5, (scheme, nx, ny));
+            }
+        }
+    });
+}
+
+#[test]
+fn dry_tiles_sleep_without_changing_anything() {
+    each_device(|device| {
+        let mut problem = valley();
+        for _ in 0..2 {
+            let [skipping, thorough] = [true, false].map(|skip_dry| {
+                after(
+                    device,
+                    &problem,
+                    &Options {
+                        skip_dry,
+                        ..cut(2, 3)
+                    },
+                    60,
+                )
+            });
+            assert!(bits(&skipping) == bits(&thorough));
+            assert_eq!(skipping.latest(), thorough.latest());
+            problem.rain.points = vec![[0.5, 1e-4], [0.6, 1e-4]];
+        }
+        let alarms = after(device, &valley(), &cut(2, 3), 5)
+            .memory
+            .signals
+            .read_all();
+        assert!(alarms.unwrap().wait().unwrap()[1..].contains(&0));
+    });
+}
+
+#[test]
+fn every_device_floods_the_same_area() {
+    let all = [Precision::F32, Precision::F64]
+        .into_iter()
+        .flat_map(|precision| {
+            devices(precision).into_iter().map(move |device| {
+                let options = Options {
+                    precision,
+                    ..Options::default()
+                };
+                let mut solver = Solver::from_problem(&device, &valley(), &options).unwrap();
+                solver.advance_to(15.0).unwrap();
+                let arrivals = solver.read(Field::ArrivalTime).unwrap();
+                arrivals.iter().filter(|time| time.is_finite()).count() as f64
+            })
+        });
+    let areas: Vec<f64> = all.collect();
+    assert!(areas[0] > 1000.0, "{areas:?}");
+    assert_near(
+        &areas,
+        &vec![areas[0]; areas.len()],
+        0.005 * areas[0],
+        "areas",
+    );
+}
+
+#[test]
+fn frames_and_samples_come_at_their_times() {
+    each_device(|device| {
+        let problem = Problem {
+            end_time: Some(2.5),
+            frame_every: Some(0.7),
+            gauge_every: Some(0.3),
+            ..valley()
+        };
+        let mut solver = start(device, &problem);
+        let (mut frames, mut samples, mut steps) = (Vec::new(), Vec::new(), 0);
+        while let Some(batch) = solver.next_batch(u64::MAX).unwrap() {
+            samples.extend(batch.samples);
+            steps += batch.steps.len() as u64;
+            if batch.frame_due {
+                frames.push((
+                    solver.snapshot().unwrap(),
+                    solver.read(Field::Depth).unwrap(),
+                ));
+            }
+        }
+        let times: Vec<f64> = frames.iter().map(|(frame, _)| frame.step().time).collect();
+        assert_eq!(times, [0.0, 0.7, 1.4, 2.1, 2.5]);
+        let times: Vec<f64> = samples.iter().map(|sample| sample.time).collect();
+        assert_eq!(times, [0.0, 0.3, 0.6, 0.9, 1.2, 1.5, 1.8, 2.1, 2.4, 2.5]);
+        assert_eq!(steps, solver.latest().number);
+        for (frame, depths) in frames {
+            assert_eq!(
+                frame.read_rows(Field::Depth, 9..10).unwrap(),
+                depths[9 * 260..10 * 260]
+            );
+        }
+
+        let (gauge, at) = (solver.gauges()[0], 9 * 260 + 125);
+        let found = [
+            gauge.peak_level,
+            gauge.final_level,
+            gauge.arrival_time.unwrap(),
+        ];
+        let fields = [Field::MaxLevel, Field::Level, Field::ArrivalTime];
+        assert_near(
+            &found,
+            &fields.map(|field| solver.read(field).unwrap()[at]),
+            1e-6,
+            "gauge",
+        );
+
+        let mut stepwise = start(device, &problem);
+        while !stepwise.is_finished() {
+            stepwise.advance(3).unwrap();
+        }
+        assert!(bits(&stepwise) == bits(&solver));
+    });
+}
+
+#[test]
+fn the_clock_keeps_time_as_an_f64_does() {
+    each_device(|device| {
+        let problem = Problem {
+            fixed_dt: Some(0.1),
+            end_time: Some(7.25),
+            ..Problem::new([1, 1], [1.0; 2])
+        };
+        let last = after(device, &problem, &Options::default(), u64::MAX).latest();
+        let before = (0..72).fold(0.0, |time, _| time + 0.1);
+        assert_eq!((last.number, last.time, last.dt), (73, 7.25, 7.25 - before));
+    });
+}
+
+#[test]
+fn a_section_measures_a_uniform_current_exactly() {
+    each_device(|device| {
+        for scheme in [Scheme::Terrain, Scheme::Hll] {
+            let mut problem = periodic(Problem {
+                scheme,
+                ..Problem::new([30, 20], [1.0, 2.0])
+            });
+            problem.water = Water::Depth(Map::Constant(1.0));
+            problem.discharge = [0.5, -0.25].map(Map::Constant);
+            let lines = [
+                [[0.0, 0.0], [30.0, 40.0]],
+                [[25.3, 3.1], [2.8, 30.9]],
+                [[4.1, 4.1], [4.2, 4.4]],
+            ];
+            problem.sections.extend(lines.map(|[from, to]| Section {
+                name: String::new(),
+                from,
+                to,
+            }));
+            let expected =
+                lines.map(|[from, to]| 0.5 * (to[1] - from[1]) + 0.25 * (to[0] - from[0]));
+            let batch = start(device, &problem).next_batch(1).unwrap().unwrap();
+            assert_near(&batch.samples[0].discharges, &expected, 1e-4, scheme);
+        }
+    });
+}
+
+#[test]
+fn an_edit_wakes_its_tiles_and_is_accounted_for() {
+    each_device(|device| {
+        let mut solver = after(device, &Problem::new([140, 12], [1.0; 2]), &cut(3, 2), 3);
+        solver
+            .edit(120..123, 3..9, |_, cell| cell.depth = 1.0)
+            .unwrap();
+        solver
+            .edit(127..128, 0..99, |_, cell| cell.bed = f64::NAN)
+            .unwrap();
+        assert!(
+            solver
+                .edit(0..9, 0..9, |_, cell| cell.depth = -1.0)
+                .is_err()
+        );
+        let last = solver.advance(60).unwrap();
+        assert_eq!((last.number, last.budget.inflow), (63, 18.0));
+        assert_balanced(&solver);
+        let row = solver.read_rows(Field::Depth, 0..1).unwrap();
+        assert!(row[126] > 0.01 && row[127].is_nan() && row[128] == 0.0);
+    });
+}
+
+#[test]
+fn a_breakdown_names_its_step_cell_and_cause() {
+    each_device(|device| {
+        let fails = |mut solver: Solver, expected: &str| {
+            let message = solver.advance(100).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        };
+        for scheme in [Scheme::Terrain, Scheme::Force] {
+            let mut problem = Problem {
+                scheme,
+                fixed_dt: Some(0.1),
+                ..Problem::new([8, 8], [1.0; 2])
+            };
+            problem.water =
+                Water::Depth(Map::from_cells(
+                    |i, j| if [i, j] == [2, 5] { 30.0 } else { 1.0 },
+                ));
+            fails(
+                start(device, &problem),
+                "step 1 in cell (3, 6): the fixed step of 0.1 s is too long",
+            );
+
+            let mut solver = after(
+                device,
+                &choppy(scheme, [8, 8], [0; 2]),
+                &Options::default(),
+                4,
+            );
+            solver
+                .edit(0..1, 0..1, |_, cell| cell.discharge[0] = f64::NAN)
+                .unwrap();
+            fails(solver, "step 5 in cell (1, 1)");
+        }
+        let mut parting = choppy(Scheme::Hll2, [40, 1], [0; 2]);
+        parting.discharge[0] = parting.map(|x, _| 30.0 * (x - 20.0).signum());
+        fails(start(device, &parting), "the water ran dry");
+    });
+}
+
+#[test]
+fn what_cannot_be_solved_is_refused_by_name() {
+    let device = &devices(Precision::F32)[0];
+    let refuses = |scheme, change: fn(&mut Problem), expected: &str| {
+        let mut problem = choppy(scheme, [8, 8], [0; 2]);
+        change(&mut problem);
+        let error = Solver::from_problem(device, &problem, &Options::default())
+            .err()
+            .unwrap();
+        assert!(error.to_string().contains(expected), "{error}");
+    };
+    refuses(
+        Scheme::Hll,
+        |it| it.bed = it.map(|x, _| x),
+        "cannot have terrain from 0.5 to 7.5 m",
+    );
+    refuses(
+        Scheme::Waf,
+        |it| it.water = Water::Level(it.map(|x, _| 3.0 - x)),
+        "dry cells such as (4, 1)",
+    );
+    refuses(
+        Scheme::Lxf,
+        |it| it.manning = Map::Constant(0.1),
+        "cannot have friction",
+    );
+    refuses(Scheme::Lxf, |it| it.courant = Some(0.6), "above 0.5");
+    let terrain = Scheme::Terrain;
+    refuses(
+        terrain,
+        |it| it.set_edge(2, Boundary::Periodic),
+        "south edge is periodic only if",
+    );
+    refuses(
+        terrain,
+        |it| it.gauges = valley().gauges,
+        "`g` is outside the grid",
+    );
+    refuses(
+        terrain,
+        |it| it.manning = it.map(|_, y| 1.0 - y),
+        "in cell (1, 2), and must be from 0",
+    );
+    refuses(
+        terrain,
+        |it| it.bed = Map::Constant(f64::INFINITY),
+        "the bed is inf",
+    );
+    refuses(terrain, |it| it.cells = [1 << 22; 2], "not enough memory");
+}
+
+#[test]
+fn terrain_takes_at_most_56_bytes_a_cell() {
+    let mut problem = Problem {
+        cells: [1024; 2],
+        ..valley()
+    };
+    problem.infiltration = problem.map(|x, _| 1e-9 * x);
+    assert_eq!(
+        Solver::bytes_needed(&problem, &Options::default()),
+        56 << 20
+    );
+}

@@ -1,0 +1,106 @@
+//! The flat-bed schemes.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::channels::{dam_break, stoker_depth};
+use super::{Trial, bar, differences, largest, sampled};
+use crate::water::problem::{Problem, Water};
+use crate::water::{Field, Map, Scheme};
+use crate::{Error, Result};
+
+/// FiniteVolumeGPU's results (SINTEF; A. R. Brodtkorb and others) in f32.
+const ORACLE: &str = include_str!("../../../assets/answers/flat-oracle.json");
+
+#[derive(Deserialize)]
+struct Oracle {
+    nx: u32,
+    ny: u32,
+    dx: f64,
+    dy: f64,
+    dt: f64,
+    steps: u64,
+    initial: State,
+    r#final: BTreeMap<String, State>,
+}
+
+#[derive(Deserialize)]
+struct State {
+    h: Vec<f64>,
+    hu: Vec<f64>,
+    hv: Vec<f64>,
+}
+
+pub(super) fn oracle(trial: &mut Trial) -> Result<()> {
+    let oracle: Oracle = serde_json::from_str(ORACLE)
+        .map_err(|error| Error::input("flat-oracle.json", None, error.to_string()))?;
+    let map = |values: &[f64]| {
+        let (values, nx) = (values.to_vec(), oracle.nx);
+        Map::from_cells(move |i, j| values[(j * nx + i) as usize])
+    };
+    for &scheme in Scheme::ALL {
+        let Some(State { h, hu, hv }) = oracle.r#final.get(scheme.name()) else {
+            continue;
+        };
+        let problem = Problem {
+            scheme,
+            fixed_dt: Some(oracle.dt),
+            end_step: Some(oracle.steps),
+            water: Water::Depth(map(&oracle.initial.h)),
+            discharge: [map(&oracle.initial.hu), map(&oracle.initial.hv)],
+            ..Problem::new([oracle.nx, oracle.ny], [oracle.dx, oracle.dy])
+        };
+        let solver = trial.solve(scheme.name(), &problem)?;
+        let mut errors = Vec::new();
+        for (field, known) in [
+            (Field::Depth, h),
+            (Field::DischargeX, hu),
+            (Field::DischargeY, hv),
+        ] {
+            errors.extend(differences(&solver.read(field)?, known));
+        }
+        // The ratios in WAF's limiter amplify rounding.
+        if scheme == Scheme::Waf {
+            trial.judge(
+                "waf/mean",
+                errors.iter().sum::<f64>() / errors.len() as f64,
+                1e-5,
+            );
+        }
+        trial.judge(
+            scheme.name(),
+            largest(errors),
+            if scheme == Scheme::Waf { 3e-3 } else { 2e-5 },
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn stoker(trial: &mut Trial) -> Result<()> {
+    for (scheme, measured) in [
+        (Scheme::Lxf, 1.45e-2),
+        (Scheme::Force, 1.51e-2),
+        (Scheme::Hll, 6.95e-3),
+        (Scheme::Hll2, 1.60e-3),
+        (Scheme::Kp07, 2.09e-3),
+        (Scheme::Kp07Split, 1.86e-3),
+        (Scheme::Waf, 1.43e-3),
+    ] {
+        let problem = Problem {
+            scheme,
+            fixed_dt: Some(0.025),
+            ..dam_break(400, 0.1)
+        };
+        let depths = trial.solve(scheme.name(), &problem)?.read(Field::Depth)?;
+        let exact = sampled(&problem, |x, _| stoker_depth(x));
+        trial.compare(
+            scheme.name(),
+            problem.cell_size[0],
+            &depths,
+            &exact,
+            bar(measured),
+        );
+    }
+    Ok(())
+}
