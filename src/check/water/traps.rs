@@ -227,6 +227,7 @@ pub(super) fn catchment(trial: &mut Trial) -> Result<()> {
         1e-3,
     );
     // The kinematic wave is 2 mm deep at the foot, and runs at 0.14 m/s.
-    trial.judge("speed", largest(solver.read(Field::MaxSpeed)?), 0.3);
+    let speeds = solver.read(Field::MaxSpeed)?;
+    trial.judge("speed", speeds.into_iter().fold(0.0, f64::max), 0.3);
     judge_budget(trial, &solver, 1e-5)
 }
