@@ -23,7 +23,9 @@ fn waves_between(left: Cells, right: Cells) -> Waves {
     let l = speeds(left);
     let r = speeds(right);
     let middle = middle_depth(l, r);
-    return Waves(middle - left.h, right.h - middle, r.v - l.v);
+    // The limiter takes the sign of even the weakest wave, and a fused multiply-add would give one
+    // to the difference of equal velocities.
+    return Waves(middle - left.h, right.h - middle, select(r.v - l.v, real2(), r.v == l.v));
 }
 
 fn reconstruct(back: Cells, q: Cells, ahead: Cells, ratio: Ratio) -> Sides {

@@ -67,9 +67,10 @@ fn finish(tile: Tile, place: vec2<i32>, old: Cell, cell: Pending, north: Flux, s
     let lost = lambda.x * (cell.mass.y - cell.mass.x) + lambda.y * (north.mass - cell.mass.z);
     let unbounded = old.x + (gained - lost);
     let free = cell.discharge - lambda.y * north.momentum.yx;
-    // The bounds below would hide a NaN.
-    let size = rate_bits(abs(unbounded) + abs(free.x) + abs(free.y));
-    fastest = max(fastest, select(0u, size, size >= INFINITE_BITS));
+    // The bounds below would hide a NaN, so it is kept apart and stored for the host to find.
+    let size = abs(unbounded) + abs(free.x) + abs(free.y);
+    let is_sound = rate_bits(size) < INFINITE_BITS;
+    fastest = select(INFINITE_BITS, fastest, is_sound);
 
     var depth = greater(unbounded, 0.0);
     let wet_depth = greater(depth, DRY);
@@ -92,7 +93,7 @@ fn finish(tile: Tile, place: vec2<i32>, old: Cell, cell: Pending, north: Flux, s
 
     let stored = place.y - mesh.first_stored_row;
     let at = stored * 3 * mesh.pitch + place.x;
-    result[at] = depth;
+    result[at] = select(size, depth, is_sound);
     result[at + mesh.pitch] = discharge.x;
     result[at + 2 * mesh.pitch] = discharge.y;
 
