@@ -24,7 +24,7 @@ pub(super) struct DeviceOptions {
     #[arg(long, env = "MARSILEA_DEVICE", value_name = "INDEX|NAME")]
     device: Option<String>,
 
-    /// The floating-point type to compute in [default: f64 for hydro]
+    /// The floating-point type to compute in [default: f64 for hydro, f32 for water]
     #[arg(long, ignore_case = true)]
     precision: Option<Precision>,
 

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{Status, console, hydro};
+use super::{Status, console, hydro, water};
 use crate::hydro::{Deck, field_bytes};
-use crate::io::raster::{self, Raster};
+use crate::io::raster::{self, Frame, Raster};
 use crate::io::text::rounded;
+use crate::water::{Scenario, Solver};
 use crate::{Precision, Result};
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// A raster, a deck, or a name from `marsilea examples`
+    /// A raster, a deck, a scenario (.toml), or a name from `marsilea examples`
     file: PathBuf,
 
     /// Print one JSON value
@@ -31,6 +32,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     let path = &arguments.file;
     let description = if raster::is_raster(path) {
         describe_raster(&Raster::read(path)?)
+    } else if water::is_scenario(path) {
+        describe_scenario(&water::load(path)?)
     } else {
         describe_deck(&hydro::load(Some(path))?.0)
     };
@@ -60,7 +63,6 @@ fn describe_raster(raster: &Raster) -> Description {
     }
     let [nx, ny] = frame.cells;
     let [dx, dy] = frame.cell_size.map(tidy);
-    let [west, south, east, north] = frame.edges().map(tidy);
     let values = match (statistics.min, statistics.max, statistics.mean) {
         (Some(min), Some(max), Some(mean)) => format!("{min} to {max}, mean {}", rounded(mean, 6)),
         _ => "none".to_owned(),
@@ -87,10 +89,7 @@ fn describe_raster(raster: &Raster) -> Description {
                 ),
             ),
             ("Cell size", format!("{dx} x {dy}")),
-            (
-                "Edges",
-                format!("west {west}, south {south}, east {east}, north {north}"),
-            ),
+            ("Edges", edges(&frame)),
             ("CRS", raster.crs.name()),
             ("Values", values),
         ],
@@ -136,6 +135,49 @@ fn describe_deck(deck: &Deck) -> Description {
         }),
         lines,
     }
+}
+
+fn describe_scenario(scenario: &Scenario) -> Description {
+    let (problem, site) = (&scenario.problem, &scenario.site);
+    let [double, single] = [Precision::F64, Precision::F32]
+        .map(|precision| Solver::bytes_needed(problem, &water::options(scenario, precision)));
+    let time = problem.end_time.map(|time| format!("time {time} s"));
+    let step = problem.end_step.map(|step| format!("step {step}"));
+    let ends: Vec<_> = time.into_iter().chain(step).collect();
+    let (gauges, sections) = (problem.gauges.len(), problem.sections.len());
+    Description {
+        json: json!({
+            "kind": "scenario",
+            "scheme": problem.scheme,
+            "cells": problem.cells,
+            "cell_size": problem.cell_size,
+            "edges": site.frame.edges(),
+            "crs": (!site.crs.is_none()).then(|| site.crs.name()),
+            "end_time": problem.end_time,
+            "end_step": problem.end_step,
+            "gauges": gauges,
+            "sections": sections,
+            "device_bytes": { "f64": double, "f32": single },
+        }),
+        lines: vec![
+            ("Scenario", scenario.name.clone()),
+            ("Grid", water::outline(scenario)),
+            ("Edges", edges(&site.frame)),
+            ("CRS", site.crs.name()),
+            ("Ends", format!("at {}", ends.join(" or "))),
+            ("Gauges", gauges.to_string()),
+            ("Sections", sections.to_string()),
+            (
+                "Memory",
+                format!("{} in f32, {} in f64", size(single), size(double)),
+            ),
+        ],
+    }
+}
+
+fn edges(frame: &Frame) -> String {
+    let [west, south, east, north] = frame.edges().map(tidy);
+    format!("west {west}, south {south}, east {east}, north {north}")
 }
 
 /// Without the last digits, which are rounding.

@@ -11,6 +11,7 @@ mod hydro;
 mod info;
 mod outputs;
 mod progress;
+mod water;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ const AFTER_HELP: &str = "\
 Try:
   marsilea hydro circle_walls --image blast.png
   marsilea examples sod > clover.in && marsilea hydro
+  marsilea water tsunami --movie tsunami.gif
 
 Exit status:
   0  done
@@ -42,13 +44,15 @@ Exit status:
 enum Command {
     /// Run a CloverLeaf deck, and write its log
     Hydro(hydro::Arguments),
+    /// Run a flood or tsunami scenario, and write its fields, gauges and maps
+    Water(water::Arguments),
     /// Time the benchmarks, beside the device's copy rate
     Bench(bench::Arguments),
     /// List the devices, what each can do, and why a back end is missing
     Devices(devices::Arguments),
-    /// Describe a raster, or a deck and the memory that it needs
+    /// Describe a raster, or a deck or scenario and the memory that it needs
     Info(info::Arguments),
-    /// List the built-in decks, or print one to edit
+    /// List the built-in decks and scenarios, or print one to edit
     Examples(examples::Arguments),
     /// Write every kernel as CUDA C, PTX or a cubin; needs no GPU
     #[cfg(feature = "cuda")]
@@ -76,6 +80,7 @@ impl Status {
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Hydro(arguments) => hydro::run(&arguments),
+        Command::Water(arguments) => water::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Devices(arguments) => devices::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),

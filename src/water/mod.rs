@@ -2,7 +2,9 @@
 
 mod map;
 mod options;
+pub(crate) mod picture;
 pub(crate) mod problem;
+pub(crate) mod results;
 pub(crate) mod scenario;
 mod scheme;
 mod series;

@@ -3,6 +3,7 @@
 mod bench;
 #[cfg(feature = "cuda")]
 mod cuda;
+mod field;
 mod hydro;
 mod info;
 mod listings;
@@ -10,3 +11,4 @@ mod log;
 mod outputs;
 mod processor;
 mod user;
+mod water;

@@ -70,8 +70,24 @@ impl Folder {
         );
     }
 
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// A CSV file's header and its rows of numbers.
+    pub fn table(&self, name: &str) -> (String, Vec<Vec<f64>>) {
+        let text = self.read(name);
+        let mut lines = text.lines();
+        let row = |line: &str| line.split(',').map(|cell| cell.parse().unwrap()).collect();
+        (lines.next().unwrap().to_owned(), lines.map(row).collect())
+    }
+
     pub fn names(&self) -> Vec<String> {
-        let entries = std::fs::read_dir(&self.0).unwrap();
+        self.names_in("")
+    }
+
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(folder)).unwrap();
         let mut names: Vec<String> = entries
             .map(|entry| entry.unwrap().file_name().into_string().unwrap())
             .collect();

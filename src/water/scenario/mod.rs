@@ -26,11 +26,11 @@ use self::document::Document;
 use self::files::Folder;
 use self::limits::MAX_BYTES;
 use self::resolve::Resolver;
-use super::Scheme;
 use super::problem::Problem;
+use super::{Options, Scheme, Solver};
 use crate::io::example::{Example, examples};
 use crate::io::text;
-use crate::{Error, Result};
+use crate::{Device, Error, Result};
 
 pub(crate) const EXAMPLES: &[Example] =
     examples!("scenarios", ".toml": "dam-break" "tsunami" "valley" "town");
@@ -147,5 +147,19 @@ impl Scenario {
         let scenario = Self::with_files(name, text, &folder)?;
         let inputs = folder.opened.into_inner();
         Ok(Self { inputs, ..scenario })
+    }
+}
+
+impl Solver {
+    /// Puts a scenario's initial state on a device.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] if it does not fit, [`Error::NoDevice`] if the device lacks the
+    /// precision, and [`Error::Input`] if the scheme cannot take that state.
+    pub fn new(device: &Device, scenario: &Scenario, options: &Options) -> Result<Self> {
+        Self::from_problem(device, &scenario.problem, options).map_err(|error| match error {
+            Error::Usage(cause) => Error::input(&scenario.name, None, cause),
+            other => other,
+        })
     }
 }

@@ -48,6 +48,9 @@ impl Resolver<'_> {
         if description.scheme != Scheme::Terrain {
             self.require_flat(&problem)?;
         }
+        problem
+            .check()
+            .map_err(|cause| self.document.error("", cause))?;
         Ok((site, problem))
     }
 

@@ -1,0 +1,277 @@
+//! `marsilea water`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::{Args, value_parser};
+use serde::Serialize;
+
+use super::device_options::{self, DeviceOptions};
+use super::examples::{self, SCENARIOS};
+use super::outputs::Outputs;
+use super::progress::{self, Goal, Position};
+use super::{Status, console};
+use crate::device::Backend;
+use crate::io::atomic::{Output, cannot_write};
+use crate::io::raster::is_raster;
+use crate::io::text::rounded;
+use crate::water::results::{self, Results};
+use crate::water::scenario::Description;
+use crate::water::{Options, Scenario, Scheme, Solver, Statistics, picture};
+use crate::{Error, Precision, Result};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A TOML file, or a name from `marsilea examples`
+    #[arg(default_value = "dam-break")]
+    scenario: PathBuf,
+
+    /// The folder for the results [default: the scenario's name]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Draw the water as it is at the end
+    #[arg(long, value_name = "FILE.png")]
+    image: Option<PathBuf>,
+
+    /// Film the whole run
+    #[arg(long, value_name = "FILE.gif")]
+    movie: Option<PathBuf>,
+
+    /// Print the result as one JSON value
+    #[arg(long)]
+    json: bool,
+
+    /// Stop after this many steps, and write the results so far
+    #[arg(long, value_name = "STEPS")]
+    stop_after: Option<u64>,
+
+    /// Cut the grid into this many bands of rows [default: as few as fit the device's buffers]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    slabs: Option<u32>,
+
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+/// What `--json` prints and `summary.json` holds.
+#[derive(Serialize)]
+struct Report<'a> {
+    backend: Backend,
+    device: &'a str,
+    precision: Precision,
+    scheme: Scheme,
+    cells: [u32; 2],
+    cell_size: [f64; 2],
+    slabs: usize,
+    device_bytes: u64,
+    finished: bool,
+    steps: u64,
+    time: f64,
+    seconds: f64,
+    setup_seconds: f64,
+    #[serde(flatten)]
+    statistics: Statistics,
+    gauges: serde_json::Map<String, serde_json::Value>,
+    warnings: &'a [String],
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status> {
+    let began = Instant::now();
+    let scenario = load(&arguments.scenario)?;
+    let folder = (arguments.out.clone()).unwrap_or_else(|| scenario.stem().into());
+    let mut outputs = Outputs::new(arguments.json);
+    claim_results(&mut outputs, &folder, &scenario)?;
+    let image = outputs.picture("--image", arguments.image.as_deref(), "PNG")?;
+    let movie = outputs.picture("--movie", arguments.movie.as_deref(), "GIF")?;
+
+    let request = arguments.device.request(Precision::F32);
+    let (device, precision) = (device_options::open(&request)?, request.precision);
+    let options = Options {
+        slabs: arguments.slabs,
+        ..options(&scenario, precision)
+    };
+    console::tell(format!(
+        "Scenario: {}, {}, {precision}",
+        scenario.name,
+        outline(&scenario)
+    ));
+    let mut solver = Solver::new(&device, &scenario, &options)?;
+    let last_step = arguments.stop_after.unwrap_or(u64::MAX);
+    let mut results = Results::begin(&folder, movie, &solver, &scenario, precision, last_step)?;
+    let setup_seconds = began.elapsed().as_secs_f64();
+
+    let start = Instant::now();
+    let goal = Goal {
+        step: scenario.problem.end_step.unwrap_or(u64::MAX).min(last_step),
+        time: scenario.problem.end_time.unwrap_or(f64::INFINITY),
+    };
+    progress::drive(&goal, || {
+        let more = results.advance(&mut solver, last_step)?;
+        let step = solver.latest();
+        Ok(more.then_some(Position {
+            step: step.number,
+            time: step.time,
+            dt: step.dt,
+        }))
+    })?;
+    device.finish()?;
+    let seconds = start.elapsed().as_secs_f64();
+    results.finish(&solver)?;
+    if let Some(image) = image {
+        picture::current(&solver, &scenario)?.save_png(image)?;
+    }
+
+    let gauges = scenario.gauges().zip(solver.gauges());
+    let report = Report {
+        backend: device.info().backend,
+        device: &device.info().name,
+        precision,
+        scheme: scenario.scheme(),
+        cells: scenario.cells(),
+        cell_size: scenario.cell_size(),
+        slabs: solver.slabs(),
+        device_bytes: solver.device_bytes(),
+        finished: solver.is_finished(),
+        steps: solver.latest().number,
+        time: solver.latest().time,
+        seconds,
+        setup_seconds,
+        statistics: solver.statistics()?,
+        gauges: (gauges.map(|(name, gauge)| (name.to_owned(), serde_json::json!(gauge)))).collect(),
+        warnings: scenario.warnings(),
+    };
+    report.save(&folder.join(results::SUMMARY))?;
+    if arguments.json {
+        console::print_json(&report)?;
+    } else {
+        let written = [
+            Some(&folder),
+            arguments.image.as_ref(),
+            arguments.movie.as_ref(),
+        ];
+        let written: Vec<_> = written
+            .into_iter()
+            .flatten()
+            .map(|path| path.to_string_lossy())
+            .collect();
+        console::print(format!(
+            "{}\nWrote {}",
+            report.for_people(),
+            written.join(" and ")
+        ))?;
+    }
+    Ok(Status::Done)
+}
+
+/// Whether a path is meant as a scenario, when it could be a deck.
+pub(super) fn is_scenario(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+        || matches!(examples::built_in(path, &SCENARIOS), Ok(Some(_)))
+}
+
+/// Reads a file or a built-in scenario, and tells its warnings.
+pub(super) fn load(path: &Path) -> Result<Scenario> {
+    let scenario = match examples::built_in(path, &SCENARIOS)? {
+        Some(example) => Scenario::parse(example.name, example.text)?,
+        None if path.is_file() && is_raster(path) => {
+            let name = path.to_string_lossy();
+            let text = Description::for_terrain(&name).to_toml();
+            let cause = format!(
+                "this is a raster, not a scenario. To rain on it for an hour, save the following \
+                 as flood.toml and run that.\n\n{}",
+                text.trim_end()
+            );
+            return Err(Error::input(name, None, cause));
+        }
+        None => Scenario::read(path)?,
+    };
+    for warning in scenario.warnings() {
+        console::tell(format!("warning: {warning}"));
+    }
+    Ok(scenario)
+}
+
+/// What a scenario's outputs need of the solver.
+pub(super) fn options(scenario: &Scenario, precision: Precision) -> Options {
+    Options {
+        precision,
+        maxima: scenario.description.output.has_maps(),
+        ..Options::default()
+    }
+}
+
+/// Its grid and scheme, in a few words.
+pub(super) fn outline(scenario: &Scenario) -> String {
+    let ([nx, ny], [dx, dy]) = (
+        scenario.cells(),
+        scenario.cell_size().map(|d| rounded(d, 4)),
+    );
+    format!(
+        "{nx} x {ny} cells of {dx} x {dy} m, {} scheme",
+        scenario.scheme()
+    )
+}
+
+fn claim_results(outputs: &mut Outputs, folder: &Path, scenario: &Scenario) -> Result<()> {
+    for input in &scenario.inputs {
+        outputs.protect(input, format!("{}, which the run reads", input.display()));
+    }
+    outputs.folder(folder)?;
+    let mut stale = Vec::new();
+    for (name, is_written) in results::file_names(scenario) {
+        let path = folder.join(name);
+        if is_written {
+            outputs.file("--out", &path, &format!("the run's own {name}"))?;
+        } else if path.exists() {
+            stale.push(name);
+        }
+    }
+    if !stale.is_empty() {
+        let (folder, stale) = (folder.display(), stale.join(", "));
+        console::tell(format!("warning: {folder} keeps an earlier run's {stale}"));
+    }
+    Ok(())
+}
+
+impl Report<'_> {
+    fn save(&self, path: &Path) -> Result<()> {
+        let mut out = Output::create(path)?;
+        let written = serde_json::to_writer_pretty(&mut out, self).map_err(Into::into);
+        (written.and_then(|()| writeln!(out))).map_err(|source| cannot_write(path, source))?;
+        out.commit()
+    }
+
+    fn for_people(&self) -> String {
+        let (end, volume) = (&self.statistics, &self.statistics.volume);
+        let cell_steps = f64::from(self.cells[0]) * f64::from(self.cells[1]) * self.steps as f64;
+        let flows = [
+            ("rain", volume.rain),
+            ("inflow", volume.inflow),
+            ("outflow", volume.outflow),
+            ("infiltration", volume.infiltration),
+        ];
+        let rounding = 1e-9 * (volume.initial + volume.rain);
+        let flows = flows.into_iter().filter(|(_, amount)| *amount > rounding);
+        let flows: String = flows
+            .map(|(name, amount)| format!(", {name} {}", rounded(amount, 6)))
+            .collect();
+        format!(
+            "{} at step {}, time {} s, in {} s ({} million cell-steps/s)\n\
+             At the end: {} wet cells, depth up to {} m, speed up to {} m/s\n\
+             Volume in m³: initial {}{flows}, final {}",
+            if self.finished { "Finished" } else { "Stopped" },
+            self.steps,
+            rounded(self.time, 6),
+            rounded(self.seconds, 3),
+            rounded(cell_steps / self.seconds / 1e6, 3),
+            end.wet_cells,
+            rounded(end.max_depth, 3),
+            rounded(end.max_speed, 3),
+            rounded(volume.initial, 6),
+            rounded(volume.r#final, 6),
+        )
+    }
+}

@@ -1,0 +1,109 @@
+//! `fields.nc`: the state at each frame, as CF NetCDF.
+
+use std::path::Path;
+
+use super::bands;
+use crate::io::netcdf::{Georeference, Kind, Schema, Value, Variable, Writer, attributes};
+use crate::water::{Field, Scenario, Snapshot};
+use crate::{Precision, Result};
+
+/// Each variable's field, name, description and unit. All but the last change with time.
+const VARIABLES: [(Field, &str, &str, &str); 4] = [
+    (Field::Depth, "depth", "water depth", "m"),
+    (
+        Field::DischargeX,
+        "discharge_x",
+        "discharge along x per unit width",
+        "m2 s-1",
+    ),
+    (
+        Field::DischargeY,
+        "discharge_y",
+        "discharge along y per unit width",
+        "m2 s-1",
+    ),
+    (Field::Bed, "bed", "bed elevation", "m"),
+];
+
+pub(super) struct FieldsFile {
+    writer: Writer,
+    cells: [u32; 2],
+    time: Variable,
+    fields: Vec<(Field, Variable)>,
+}
+
+impl FieldsFile {
+    /// An earlier file stays until the first frame is whole.
+    pub fn create(path: &Path, scenario: &Scenario, precision: Precision) -> Result<Self> {
+        let frame = &scenario.site.frame;
+        let mut schema = Schema::default();
+        schema.attribute("Conventions", "CF-1.8");
+        schema.attribute("title", scenario.stem());
+        schema.attribute("source", "marsilea");
+        schema.attribute("scheme", scenario.scheme().name());
+        let along_time = schema.record_dimension("time");
+        let along_y = schema.dimension("y", frame.cells[1]);
+        let along_x = schema.dimension("x", frame.cells[0]);
+
+        let about_time = attributes([
+            ("long_name", "time since the start".into()),
+            ("units", "s".into()),
+            ("axis", "T".into()),
+        ]);
+        let time = schema.variable("time", Kind::F64, &[along_time], about_time);
+        let place = Georeference::new(&scenario.site.crs, frame);
+        let y = schema.variable("y", Kind::F64, &[along_y], place.y);
+        let x = schema.variable("x", Kind::F64, &[along_x], place.x);
+        let crs = (place.grid_mapping).map(|about| schema.variable("crs", Kind::I32, &[], about));
+
+        let (kind, nodata) = match precision {
+            Precision::F32 => (Kind::F32, Value::F32(f32::NAN)),
+            Precision::F64 => (Kind::F64, Value::F64(f64::NAN)),
+        };
+        let dimensions = [along_time, along_y, along_x];
+        let fields = VARIABLES.map(|(field, name, description, unit)| {
+            let mut about = attributes([
+                ("long_name", description.into()),
+                ("units", unit.into()),
+                ("_FillValue", nodata.clone()),
+            ]);
+            about.extend(crs.map(|_| ("grid_mapping".to_owned(), "crs".into())));
+            let dimensions = &dimensions[usize::from(field == Field::Bed)..];
+            (field, schema.variable(name, kind, dimensions, about))
+        });
+
+        let mut writer = Writer::create(path, schema)?;
+        for (axis, variable) in [x, y].into_iter().enumerate() {
+            let centres: Vec<f64> = (0..frame.cells[axis])
+                .map(|i| frame.centre(axis, i))
+                .collect();
+            writer.write(variable, 0, &centres)?;
+        }
+        if let Some(crs) = crs {
+            writer.write(crs, 0, &[0i32])?;
+        }
+        Ok(Self {
+            writer,
+            cells: scenario.cells(),
+            time,
+            fields: fields.into(),
+        })
+    }
+
+    pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let is_first = self.writer.records() == 0;
+        for &(field, variable) in &self.fields {
+            for rows in bands(self.cells).filter(|_| is_first || field != Field::Bed) {
+                let offset = rows.start as usize * self.cells[0] as usize;
+                self.writer
+                    .write(variable, offset, &snapshot.read_rows(field, rows)?)?;
+            }
+        }
+        self.writer.write(self.time, 0, &[snapshot.step().time])?;
+        self.writer.end_record()
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.writer.finish()
+    }
+}

@@ -1,0 +1,192 @@
+//! The files that a run writes. `docs/outputs.md` describes them.
+
+mod background;
+mod fields;
+mod film;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use self::background::Background;
+use self::fields::FieldsFile;
+use self::film::{Film, Schedule};
+use super::{Batch, Field, Scenario, Solver, picture};
+use crate::io::atomic::Output;
+use crate::io::raster::GeoTiffWriter;
+use crate::io::table::TableWriter;
+use crate::{Precision, Result};
+
+pub(crate) const SUMMARY: &str = "summary.json";
+const FIELDS: &str = "fields.nc";
+const GAUGES: &str = "gauges.csv";
+const SECTIONS: &str = "sections.csv";
+const PICTURE: &str = "max_depth.png";
+const MAPS: [(Field, &str); 5] = [
+    (Field::MaxDepth, "max_depth.tif"),
+    (Field::MaxLevel, "max_level.tif"),
+    (Field::MaxSpeed, "max_speed.tif"),
+    (Field::MaxHazard, "max_hazard.tif"),
+    (Field::ArrivalTime, "arrival_time.tif"),
+];
+
+/// About how many values pass through the host's memory at a time.
+const BAND_CELLS: u32 = 1 << 20;
+
+/// Every file of a folder of results, and whether this scenario writes it.
+pub(crate) fn file_names(scenario: &Scenario) -> impl Iterator<Item = (&'static str, bool)> {
+    let output = &scenario.description.output;
+    let (fields, maps) = (output.has_fields(), output.has_maps());
+    let rasters = MAPS.map(|(_, name)| (name, maps));
+    let others = [
+        (FIELDS, fields),
+        (GAUGES, true),
+        (SECTIONS, true),
+        (PICTURE, maps),
+        (SUMMARY, true),
+    ];
+    others.into_iter().chain(rasters)
+}
+
+/// The files that grow as a run goes on.
+pub(crate) struct Results<'a> {
+    scenario: &'a Scenario,
+    folder: PathBuf,
+    gauges: TableWriter,
+    sections: TableWriter,
+    frames: Background<Frames>,
+    schedule: Option<Schedule>,
+    /// The steps of the latest frames of the fields and of the film, each if it is being written.
+    framed: [Option<Option<u64>>; 2],
+}
+
+/// All that reads snapshots.
+struct Frames {
+    fields: Option<FieldsFile>,
+    film: Option<Film>,
+}
+
+impl<'a> Results<'a> {
+    /// From here on, the files of an earlier run begin to be replaced.
+    pub fn begin(
+        folder: &Path,
+        movie: Option<Output>,
+        solver: &Solver,
+        scenario: &'a Scenario,
+        precision: Precision,
+        last_step: u64,
+    ) -> Result<Self> {
+        let create = || FieldsFile::create(&folder.join(FIELDS), scenario, precision);
+        let fields = scenario
+            .description
+            .output
+            .has_fields()
+            .then(create)
+            .transpose()?;
+        let film = movie
+            .map(|out| Film::new(out, solver, scenario))
+            .transpose()?;
+        let gauges: Vec<&str> = scenario.gauges().collect();
+        let sections = scenario.problem.sections.iter();
+        let sections: Vec<&str> = sections.map(|section| section.name.as_str()).collect();
+        Ok(Self {
+            scenario,
+            folder: folder.to_owned(),
+            gauges: TableWriter::create(&folder.join(GAUGES), &gauges)?,
+            sections: TableWriter::create(&folder.join(SECTIONS), &sections)?,
+            schedule: film.is_some().then(|| Schedule::new(scenario, last_step)),
+            framed: [fields.is_some(), film.is_some()].map(|written| written.then_some(None)),
+            frames: Background::new(Frames { fields, film }),
+        })
+    }
+
+    /// Takes the solver on by one batch and records it. False once there is no more to do.
+    pub fn advance(&mut self, solver: &mut Solver, last_step: u64) -> Result<bool> {
+        let schedule = self.schedule.as_ref();
+        let stop = schedule.map_or(last_step, |s| s.next_stop(solver.latest()).min(last_step));
+        let batch = solver
+            .next_batch(stop)
+            .inspect_err(|_| _ = self.flush_tables())?;
+        let Some(batch) = batch else {
+            self.frame(solver, [true; 2])?;
+            self.flush_tables()?;
+            return Ok(false);
+        };
+        self.tabulate(&batch)?;
+        // The device is at rest only at a frame or a stop, and otherwise ahead of `latest`.
+        let latest = solver.latest();
+        let at_rest = batch.frame_due || latest.number == stop;
+        let filmed = at_rest && self.schedule.as_mut().is_some_and(|s| s.take(latest));
+        self.frame(solver, [batch.frame_due, filmed])?;
+        Ok(true)
+    }
+
+    /// Completes the frames, and writes the maps of maxima.
+    pub fn finish(self, solver: &Solver) -> Result<()> {
+        let Frames { fields, film } = self.frames.finish()?;
+        fields.map(FieldsFile::finish).transpose()?;
+        if self.scenario.description.output.has_maps() {
+            write_maps(&self.folder, solver, self.scenario)?;
+        }
+        film.map_or(Ok(()), Film::finish)
+    }
+
+    fn tabulate(&mut self, batch: &Batch) -> Result<()> {
+        for sample in &batch.samples {
+            let tables = [
+                (&mut self.gauges, &sample.levels),
+                (&mut self.sections, &sample.discharges),
+            ];
+            for (table, values) in tables.into_iter().filter(|(_, values)| !values.is_empty()) {
+                table.write_row(sample.time, values)?;
+            }
+        }
+        // So that a long run can be watched, and a killed one has lost little.
+        self.flush_tables()
+    }
+
+    fn flush_tables(&mut self) -> Result<()> {
+        self.gauges.flush().and_then(|()| self.sections.flush())
+    }
+
+    /// Hands the present state to the fields and to the film, each if it is wanted and is new to it.
+    fn frame(&mut self, solver: &mut Solver, wanted: [bool; 2]) -> Result<()> {
+        let step = solver.latest().number;
+        let [to_fields, to_film] = [0, 1].map(|which| {
+            let framed = self.framed[which].as_mut().filter(|_| wanted[which]);
+            framed.is_some_and(|framed| framed.replace(step) != Some(step))
+        });
+        if !to_fields && !to_film {
+            return Ok(());
+        }
+        // The last snapshot must be gone first, or there would be two on the device.
+        self.frames.wait()?;
+        let snapshot = solver.snapshot()?;
+        self.frames.start(move |frames| {
+            if let Some(fields) = frames.fields.as_mut().filter(|_| to_fields) {
+                fields.add(&snapshot)?;
+            }
+            let film = frames.film.as_mut().filter(|_| to_film);
+            film.map_or(Ok(()), |film| film.add(&snapshot))
+        })
+    }
+}
+
+fn write_maps(folder: &Path, solver: &Solver, scenario: &Scenario) -> Result<()> {
+    let site = &scenario.site;
+    for (field, name) in MAPS {
+        let mut map = GeoTiffWriter::create(&folder.join(name), &site.frame, &site.crs)?;
+        for rows in bands(scenario.cells()) {
+            let values = solver.read_rows(field, rows)?.into_iter();
+            map.write_rows(&values.map(|value| value as f32).collect::<Vec<_>>())?;
+        }
+        map.commit()?;
+    }
+    picture::max_depth(solver, scenario)?.save_png(Output::create(&folder.join(PICTURE))?)
+}
+
+fn bands([nx, ny]: [u32; 2]) -> impl Iterator<Item = Range<u32>> {
+    let height = (BAND_CELLS / nx).max(1);
+    (0..ny)
+        .step_by(height as usize)
+        .map(move |start| start..ny.min(start + height))
+}

@@ -1,0 +1,289 @@
+//! `marsilea water`, from a scenario to its files.
+
+use serde_json::json;
+
+use crate::user::{Folder, assert_near};
+
+const RESULTS: [&str; 10] = [
+    "arrival_time.tif",
+    "fields.nc",
+    "gauges.csv",
+    "max_depth.png",
+    "max_depth.tif",
+    "max_hazard.tif",
+    "max_level.tif",
+    "max_speed.tif",
+    "sections.csv",
+    "summary.json",
+];
+
+/// 1 mm of rain a second on a closed, level basin of 200 m².
+const BASIN: &str = r#"
+end_time = 20.0
+[grid]
+cells = [10, 5]
+size = [20.0, 10.0]
+origin = [500.0, 700.0]
+[terrain]
+bed = 3.0
+[rain]
+mm_per_hour = 3600.0
+[[gauge]]
+name = "a,b"
+at = [501.0, 701.0]
+[[section]]
+name = "middle"
+from = [510.0, 700.0]
+to = [510.0, 710.0]
+[output]
+every = 8.0
+gauge_every = 5.0
+"#;
+
+fn basin(more: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("basin.toml", format!("{BASIN}{more}"));
+    folder
+}
+
+/// The count that follows a classic NetCDF file's four magic bytes.
+fn frames(folder: &Folder, path: &str) -> u32 {
+    let bytes = std::fs::read(folder.path(path)).unwrap();
+    assert_eq!(&bytes[..4], b"CDF\x02");
+    u32::from_be_bytes(bytes[4..8].try_into().unwrap())
+}
+
+fn contents(folder: &Folder, name: &str) -> Vec<Vec<u8>> {
+    let read = |file| std::fs::read(folder.path(name).join(file)).unwrap();
+    RESULTS.into_iter().map(read).collect()
+}
+
+#[test]
+fn rain_in_a_basin_is_reported_in_every_file() {
+    let folder = basin("");
+    let report = folder.run("water basin.toml --json").done().json();
+    assert_eq!(folder.names_in("basin"), RESULTS);
+    assert_eq!(report, folder.json("basin/summary.json"));
+    for key in [
+        "backend",
+        "device",
+        "steps",
+        "seconds",
+        "setup_seconds",
+        "max_speed",
+    ] {
+        assert!(!report[key].is_null(), "{key}");
+    }
+    let expected = json!({
+        "precision": "f32", "scheme": "terrain", "cells": [10, 5], "cell_size": [2.0, 2.0],
+        "time": 20.0, "wet_cells": 50,
+    });
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(&report[key], value, "{key}");
+    }
+    assert_near(&report["volume"]["rain"], 4.0, 1e-4);
+    assert_near(&report["volume"]["final"], 4.0, 1e-4);
+    assert_near(&report["max_depth"], 0.02, 1e-3);
+    assert_near(&report["gauges"]["a,b"]["peak_level"], 3.02, 1e-5);
+
+    let (header, rows) = folder.table("basin/gauges.csv");
+    assert_eq!((header.as_str(), rows.len()), ("time,\"a,b\"", 5));
+    for (row, time) in rows.iter().zip([0.0, 5.0, 10.0, 15.0, 20.0]) {
+        assert!(
+            row[0] == time && (row[1] - 3.0 - 1e-3 * time).abs() < 2e-5,
+            "{row:?}"
+        );
+    }
+    assert_eq!(folder.table("basin/sections.csv").0, "time,middle");
+    assert_eq!(frames(&folder, "basin/fields.nc"), 4);
+    let map = folder.run("info basin/max_level.tif --json").done().json();
+    assert_eq!(map["edges"], json!([500.0, 700.0, 520.0, 710.0]));
+    assert_near(&map["mean"], 3.02, 1e-5);
+}
+
+#[test]
+fn every_example_runs_when_saved_and_keeps_its_water() {
+    let folder = Folder::new();
+    let examples = folder.run("examples --json").done().json();
+    for example in examples
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|e| e["command"] == "water")
+    {
+        let text = folder
+            .run(&format!("examples {}", example["name"].as_str().unwrap()))
+            .done()
+            .out;
+        let [nx, ny] = [0, 1].map(|axis| example["cells"][axis].as_u64().unwrap());
+        let coarse = text.replace(
+            &format!("[{nx}, {ny}]"),
+            &format!("[{}, {}]", nx / 5, ny / 5),
+        );
+        folder.write("saved.toml", coarse);
+        let report = folder.run("water saved.toml --json").done().json();
+        assert_eq!(
+            (&report["finished"], &report["cells"][0]),
+            (&json!(true), &json!(nx / 5))
+        );
+        let volume = |key: &str| report["volume"][key].as_f64().unwrap();
+        let kept = volume("initial") + volume("rain") + volume("inflow")
+            - volume("outflow")
+            - volume("infiltration");
+        assert_near(&report["volume"]["final"], kept, 1e-4);
+    }
+}
+
+#[test]
+fn a_stopped_run_writes_its_last_state() {
+    let folder = Folder::new();
+    let report = folder
+        .run("water --stop-after 3 --image end.png --json")
+        .done()
+        .json();
+    assert_eq!(
+        (&report["steps"], &report["scheme"]),
+        (&json!(3), &json!("force"))
+    );
+    assert_eq!(report["finished"], false);
+    assert_eq!(folder.names(), ["dam-break", "end.png"]);
+    assert_eq!(frames(&folder, "dam-break/fields.nc"), 2);
+}
+
+#[test]
+fn filming_changes_no_result() {
+    let folder = Folder::new();
+    folder.write(
+        "wave.toml",
+        folder.run("examples dam-break").out.replace("512", "96"),
+    );
+    folder.run("water wave.toml --out plain").done();
+    folder
+        .run("water wave.toml --out filmed --movie filmed/wave.gif")
+        .done();
+    assert!(contents(&folder, "plain")[..9] == contents(&folder, "filmed")[..9]);
+    let movie = std::fs::File::open(folder.path("filmed/wave.gif")).unwrap();
+    let frames: Vec<_> = gif::Decoder::new(movie)
+        .unwrap()
+        .into_iter()
+        .map(Result::unwrap)
+        .collect();
+    assert!((90..=102).contains(&frames.len()), "{}", frames.len());
+    let moves = |frame: &gif::Frame| {
+        frame
+            .buffer
+            .iter()
+            .filter(|&&i| Some(i) != frame.transparent)
+            .count()
+            > 5000
+    };
+    assert!(frames.iter().all(moves));
+}
+
+#[test]
+fn the_large_outputs_can_be_switched_off() {
+    let folder = basin("");
+    let full = folder
+        .run("water basin.toml --out full --json")
+        .done()
+        .json();
+    folder.write("basin.toml", format!("{BASIN}fields = false\nmaps = false"));
+    let light = folder.run("water basin.toml --json").done().json();
+    assert_eq!(
+        folder.names_in("basin"),
+        ["gauges.csv", "sections.csv", "summary.json"]
+    );
+    assert_eq!(light["gauges"], full["gauges"]);
+    assert!(light["device_bytes"].as_u64() < full["device_bytes"].as_u64());
+    folder
+        .run("water basin.toml --out full")
+        .ended(0, "keeps an earlier run's fields.nc");
+}
+
+#[test]
+fn bad_input_leaves_earlier_results_alone() {
+    let folder = basin("");
+    folder.run("water basin.toml").done();
+    let before = contents(&folder, "basin");
+    let header = "xllcorner 500\nyllcorner 700\ncellsize 2\n";
+    folder.write("short.asc", format!("ncols 10\nnrows 5\n{header}1 2 3"));
+    folder.write(
+        "vast.asc",
+        format!("ncols 1000000\nnrows 1000000\n{header}1 2 3"),
+    );
+    folder.write("rain.csv", "time,rain\n0,1\n20,1\n10,1\n");
+    for (good, bad, message) in [
+        ("bed = 3.0", "bed = 'short.asc'", "short.asc"),
+        ("bed = 3.0", "bed = 'vast.asc'", "vast.asc"),
+        (
+            "bed = 3.0",
+            "bed = 'basin/max_level.tif'",
+            "which the run reads",
+        ),
+        ("3600.0", "'rain.csv'", "rain.csv:4"),
+        ("501.0", "499.0", "basin.toml:13: gauge \"a,b\""),
+        ("end_time", "scheme = 'hll'\nend_time", "cannot take rain"),
+    ] {
+        folder.write("basin.toml", BASIN.replace(good, bad));
+        folder.run("water basin.toml").ended(2, message);
+        assert!(before == contents(&folder, "basin"), "{bad}");
+    }
+}
+
+#[test]
+fn outputs_that_cannot_be_written_are_found_before_the_run() {
+    let folder = basin("");
+    std::fs::create_dir_all(folder.path("taken/max_speed.tif")).unwrap();
+    for (options, message) in [
+        ("--out taken", "max_speed.tif: cannot be written"),
+        ("--out basin.toml", "is a file"),
+        ("--movie missing/a.gif", "cannot be written"),
+        ("--movie a.mp4", "only GIF"),
+        ("--image basin/max_depth.png", "would overwrite"),
+    ] {
+        let ran = folder
+            .run(&format!("water basin.toml {options}"))
+            .ended(2, message);
+        assert!(!ran.err.contains("Device:"));
+    }
+    assert_eq!(folder.names(), ["basin.toml", "taken"]);
+}
+
+#[test]
+fn a_breakdown_keeps_the_frames_before_it() {
+    let folder = Folder::new();
+    folder.write(
+        "long.toml",
+        format!(
+            "dt = 1.0\n{}",
+            folder.run("examples dam-break").out.replace("512", "32")
+        ),
+    );
+    folder.run("water long.toml").ended(1, "broke down");
+    assert_eq!(frames(&folder, "long/fields.nc"), 1);
+}
+
+#[test]
+fn a_bare_raster_gets_a_scenario_that_runs() {
+    let folder = Folder::new();
+    folder.write("dem.asc", include_str!("../data/scenario-1/bed.asc"));
+    let advice = folder.run("water dem.asc").ended(2, "not a scenario").err;
+    folder.write("flood.toml", advice.split_once("\n\n").unwrap().1);
+    assert_near(
+        &folder.run("water flood.toml --json").done().json()["volume"]["rain"],
+        11.0 * 4.0 * 0.05,
+        1e-4,
+    );
+}
+
+#[test]
+fn info_describes_a_scenario_without_running_it() {
+    let folder = basin("");
+    let info = folder.run("info basin.toml --json").done().json();
+    assert_eq!(info["edges"], json!([500.0, 700.0, 520.0, 710.0]));
+    assert!(folder.run("info town").done().out.contains("320 x 200"));
+    folder
+        .run("water bm_short")
+        .ended(2, "for `marsilea hydro`");
+    assert_eq!(folder.names(), ["basin.toml"]);
+}

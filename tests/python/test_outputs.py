@@ -1,0 +1,89 @@
+"""The outputs of a real run, as GDAL and xarray see them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rasterio
+import xarray
+from rasterio.transform import Affine
+
+from conftest import Marsilea
+
+MAPS = ["max_depth", "max_level", "max_speed", "max_hazard", "arrival_time"]
+US_FOOT = 1200 / 3937
+
+
+def write_dem(path: Path, crs: str, transform: Affine) -> None:
+    """Eight columns and six rows that fall to the south, with nodata in the north-west."""
+    heights = np.repeat(np.arange(6, 0, -1, dtype="float32")[:, None], 8, axis=1)
+    heights[0, 0] = -32768
+    with rasterio.open(
+        path, "w", "GTiff", 8, 6, 1, crs, transform, "float32", nodata=-32768
+    ) as dem:
+        dem.write(heights, 1)
+        dem.units = ["metre"]
+
+
+@pytest.mark.parametrize(
+    ("crs", "transform", "metres"),
+    [
+        ("EPSG:32611", Affine(30, 0, 400000, 0, -20, 3800000), [30, 20]),
+        ("EPSG:2229", Affine(100, 0, 6.5e6, 0, -100, 1.9e6), [100 * US_FOOT] * 2),
+        ("EPSG:4326", Affine(0.001, 0, 10, 0, -0.001, 60.003), [55.8, 111.41]),
+    ],
+)
+def test_outputs_lie_on_the_terrain(
+    marsilea: Marsilea, tmp_path: Path, crs: str, transform: Affine, metres: list[float]
+) -> None:
+    write_dem(tmp_path / "dem.tif", crs, transform)
+    x, y = transform * (2.5, 4.5)
+    (tmp_path / "lake.toml").write_text(
+        "end_time = 10\nterrain.bed = 'dem.tif'\ninitial.level = 2.5\noutput.every = 4\n"
+        f"gauge = {{ name = 'shore', at = [{x}, {y}] }}"
+    )
+    report = json.loads(marsilea("water", "lake.toml", "--json").stdout)
+    assert report["cell_size"] == pytest.approx(metres, rel=1e-3)
+    assert report["volume"]["final"] == pytest.approx(16 * np.prod(metres), rel=1e-3)
+    assert report["gauges"]["shore"]["final_level"] == pytest.approx(2.5)
+    assert report["gauges"]["shore"]["arrival_time"] == 0
+
+    for name in MAPS:
+        with rasterio.open(tmp_path / "lake" / f"{name}.tif") as result:
+            assert result.crs == rasterio.CRS.from_string(crs)
+            assert result.transform.almost_equals(transform, 1e-9)
+            values = result.read(1, masked=True)
+        assert values.mask[0, 0]
+        assert values.count() == (16 if name in ("max_level", "arrival_time") else 47)
+        if name == "max_depth":
+            assert list(values[:, 2]) == pytest.approx([0, 0, 0, 0, 0.5, 1.5])
+
+    path = tmp_path / "lake" / "fields.nc"
+    for engine in ("netcdf4", "scipy"):
+        with xarray.open_dataset(path, engine=engine) as fields:
+            assert fields.depth.dims == ("time", "y", "x")
+            assert list(fields.time) == [0, 4, 8, 10]
+            shore = fields.sel(x=x, y=y, method="nearest", tolerance=1e-6)
+            assert shore.bed == 2
+            assert shore.depth.values == pytest.approx([0.5] * 4)
+            assert np.isnan(fields.depth[:, -1, 0]).all()
+            assert abs(fields.discharge_y).max() < 1e-5
+    with rasterio.open(f"netcdf:{path}:depth") as layer:
+        assert layer.crs.to_epsg() == rasterio.CRS.from_string(crs).to_epsg()
+        assert layer.transform.almost_equals(transform, 1e-6)
+
+
+def test_maxima_bound_every_frame(marsilea: Marsilea, tmp_path: Path) -> None:
+    text = marsilea("examples", "valley").stdout.replace("[480, 240]", "[120, 60]")
+    (tmp_path / "valley.toml").write_text(text)
+    report = json.loads(marsilea("water", "valley.toml", "--json").stdout)
+    with rasterio.open(tmp_path / "valley" / "max_depth.tif") as result:
+        deepest = result.read(1)[::-1]
+    with xarray.open_dataset(tmp_path / "valley" / "fields.nc") as fields:
+        # A film of up to a micrometre is dry, and has no part in the maxima.
+        assert (fields.depth.max("time") <= np.maximum(deepest, 1e-6)).all()
+        assert (fields.depth.max("time") < deepest).any()
+        volumes = fields.depth.astype("float64").sum(["x", "y"]).values * 50 * 50
+    expected = [report["volume"][end] for end in ("initial", "final")]
+    assert [volumes[0], volumes[-1]] == pytest.approx(expected, rel=1e-5)
