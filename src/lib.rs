@@ -1,8 +1,15 @@
 //! Shocks and floods on any GPU, from one WGSL source.
 
+#![cfg_attr(
+    target_arch = "wasm32",
+    allow(unused, reason = "a browser has no command line")
+)]
+
+#[cfg(not(target_arch = "wasm32"))]
 mod bench;
 mod check;
 // Public only so that the program can reach it.
+#[cfg(not(target_arch = "wasm32"))]
 #[doc(hidden)]
 pub mod cli;
 pub mod device;
@@ -11,6 +18,8 @@ mod grid;
 pub mod hydro;
 mod io;
 mod shader;
+#[cfg(feature = "viewer")]
+mod view;
 pub mod water;
 
 pub use device::{Device, Precision};

@@ -123,7 +123,7 @@ fn rectangle(size: u32) -> [u32; 2] {
 }
 
 /// bm_short with more or fewer cells of the same size, which is 1/96.
-fn square_deck(size: u32) -> Result<Deck> {
+pub(super) fn square_deck(size: u32) -> Result<Deck> {
     let [width, height] = rectangle(size).map(|cells| f64::from(cells) / 96.0);
     let side = f64::from(size) / 96.0;
     let text = format!(

@@ -2,6 +2,8 @@
 
 mod copy;
 pub(crate) mod hydro;
+#[cfg(feature = "viewer")]
+mod view;
 mod water;
 
 use serde::Serialize;

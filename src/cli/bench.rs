@@ -42,6 +42,9 @@ enum Suite {
     Hydro,
     /// Every shallow-water scheme, and a flood on mostly dry land
     Water,
+    /// Drawing a 1920 x 1080 frame of a run of 3840 x 3840 cells; only when named
+    #[cfg(feature = "viewer")]
+    View,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status> {
@@ -83,6 +86,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         Ok(())
     };
     tell(Event::Measured(bench.copy_row()))?;
+    #[cfg(feature = "viewer")]
+    if arguments.suite == Some(Suite::View) {
+        for row in bench.view(arguments.size.unwrap_or(3840), &request)? {
+            tell(Event::Measured(row))?;
+        }
+    }
     let wants = |suite| arguments.suite.is_none_or(|only| only == suite);
     if wants(Suite::Hydro) {
         match arguments.size {

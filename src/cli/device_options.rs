@@ -52,6 +52,11 @@ enum BackendChoice {
 }
 
 impl DeviceOptions {
+    #[cfg(feature = "viewer")]
+    pub fn precision(&self) -> Option<Precision> {
+        self.precision
+    }
+
     /// `precision` is the command's own default.
     pub fn request(&self, precision: Precision) -> Request {
         Request {

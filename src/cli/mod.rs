@@ -11,6 +11,8 @@ mod hydro;
 mod info;
 mod outputs;
 mod progress;
+#[cfg(feature = "viewer")]
+mod view;
 mod water;
 
 use std::io::ErrorKind;
@@ -46,6 +48,9 @@ enum Command {
     Hydro(hydro::Arguments),
     /// Run a flood or tsunami scenario, and write its fields, gauges and maps
     Water(water::Arguments),
+    /// Watch and stir a run in a window
+    #[cfg(feature = "viewer")]
+    View(view::Arguments),
     /// Time the benchmarks, beside the device's copy rate
     Bench(bench::Arguments),
     /// List the devices, what each can do, and why a back end is missing
@@ -81,6 +86,8 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Hydro(arguments) => hydro::run(&arguments),
         Command::Water(arguments) => water::run(&arguments),
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => view::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Devices(arguments) => devices::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),

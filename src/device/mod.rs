@@ -3,6 +3,7 @@
 //! Only this module names a back end. The rest of the crate asks what a device can do.
 
 mod buffer;
+#[cfg(not(target_arch = "wasm32"))]
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;

@@ -93,7 +93,10 @@ fn find(backend: Backend, request: &Request) -> Found {
             Err("only CUDA has managed memory".to_owned())
         }
         Backend::Wgpu => super::wgpu::find(),
+        #[cfg(not(target_arch = "wasm32"))]
         Backend::Cpu => super::cpu::find(request),
+        #[cfg(target_arch = "wasm32")]
+        Backend::Cpu => Err("a browser does not have it".to_owned()),
         #[cfg(not(feature = "cuda"))]
         Backend::Cuda => Err("this build does not have it".to_owned()),
     }?;

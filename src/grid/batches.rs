@@ -43,18 +43,51 @@ impl<T> Batches<T> {
         read: impl Fn() -> Result<T>,
     ) -> Result<Option<T>> {
         while self.in_flight.len() < IN_FLIGHT && self.submitted < last_step {
-            let first = self.submitted;
-            // Ending on a multiple of the length lets the batches after this one be whole.
-            let end = (first + 1).next_multiple_of(self.length).min(last_step);
-            if end - first == self.length && first.is_multiple_of(2) {
-                submit(&self.whole)?;
-            } else {
-                (first..end).try_for_each(|taken| submit(&self.singles[taken as usize % 2]))?;
-            }
-            self.submitted = end;
+            self.submit_batch(last_step, &mut submit)?;
             self.in_flight.push_back(read()?);
         }
         Ok(self.in_flight.pop_front())
+    }
+
+    /// Submits so many more steps, as far as `last_step`, however many are in flight.
+    pub fn submit(
+        &mut self,
+        steps: u64,
+        last_step: u64,
+        read: impl Fn() -> Result<T>,
+    ) -> Result<()> {
+        let last_step = self.submitted.saturating_add(steps).min(last_step);
+        while self.submitted < last_step {
+            self.submit_batch(last_step, Recording::submit)?;
+            self.in_flight.push_back(read()?);
+        }
+        Ok(())
+    }
+
+    /// The reads that have not been taken, oldest first.
+    pub fn in_flight(&mut self) -> &mut VecDeque<T> {
+        &mut self.in_flight
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.in_flight.is_empty()
+    }
+
+    fn submit_batch(
+        &mut self,
+        last_step: u64,
+        mut submit: impl FnMut(&Recording) -> Result<()>,
+    ) -> Result<()> {
+        let first = self.submitted;
+        // Ending on a multiple of the length lets the batches after this one be whole.
+        let end = (first + 1).next_multiple_of(self.length).min(last_step);
+        if end - first == self.length && first.is_multiple_of(2) {
+            submit(&self.whole)?;
+        } else {
+            (first..end).try_for_each(|taken| submit(&self.singles[taken as usize % 2]))?;
+        }
+        self.submitted = end;
+        Ok(())
     }
 
     /// Forgets the batches in flight, which do nothing: the device stopped after `taken` steps.

@@ -4,7 +4,7 @@ pub(crate) mod deck;
 mod log;
 mod options;
 pub(crate) mod picture;
-mod problem;
+pub(crate) mod problem;
 pub(crate) mod run;
 mod solver;
 pub(crate) mod test_problem;

@@ -11,4 +11,6 @@ mod log;
 mod outputs;
 mod processor;
 mod user;
+#[cfg(feature = "viewer")]
+mod view;
 mod water;

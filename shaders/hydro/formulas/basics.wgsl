@@ -2,14 +2,11 @@
 // CloverLeaf's order of evaluation, so that exact arithmetic gives its bits. The few that have a
 // cheaper form stand in exact.wgsl and again in fast.wgsl.
 
-//# import common/real
+//# import hydro/formulas/equation_of_state
 //# import hydro/formulas/shape
 //# choose arithmetic: fast exact
 //# import hydro/formulas/{arithmetic}
 
-const GAMMA: real = 1.4;
-// The f64 difference, which is not quite 0.4.
-const GAMMA_LESS_ONE: real = 1.4 - 1.0;
 // The floor under a pressure gradient and under its square.
 const SMALL: real = 1e-16;
 

@@ -32,25 +32,33 @@ struct State {
     hv: Vec<f64>,
 }
 
-pub(super) fn oracle(trial: &mut Trial) -> Result<()> {
-    let oracle: Oracle = serde_json::from_str(ORACLE)
+/// In any value, for every scheme but WAF.
+pub(crate) const ORACLE_TOLERANCE: f64 = 2e-5;
+
+/// The oracle's problem for a scheme that it knows, and the depths and discharges at its end.
+pub(crate) fn oracle_case(scheme: Scheme) -> Result<Option<(Problem, [Vec<f64>; 3])>> {
+    let mut oracle: Oracle = serde_json::from_str(ORACLE)
         .map_err(|error| Error::input("flat-oracle.json", None, error.to_string()))?;
-    let map = |values: &[f64]| {
-        let (values, nx) = (values.to_vec(), oracle.nx);
-        Map::from_cells(move |i, j| values[(j * nx + i) as usize])
+    let nx = oracle.nx;
+    let map = |values: Vec<f64>| Map::from_cells(move |i, j| values[(j * nx + i) as usize]);
+    let problem = Problem {
+        scheme,
+        fixed_dt: Some(oracle.dt),
+        end_step: Some(oracle.steps),
+        water: Water::Depth(map(oracle.initial.h)),
+        discharge: [map(oracle.initial.hu), map(oracle.initial.hv)],
+        ..Problem::new([oracle.nx, oracle.ny], [oracle.dx, oracle.dy])
     };
+    let last = oracle.r#final.remove(scheme.name());
+    Ok(last.map(|State { h, hu, hv }| (problem, [h, hu, hv])))
+}
+
+pub(super) fn oracle(trial: &mut Trial) -> Result<()> {
     for &scheme in Scheme::ALL {
-        let Some(State { h, hu, hv }) = oracle.r#final.get(scheme.name()) else {
+        let Some((problem, last)) = oracle_case(scheme)? else {
             continue;
         };
-        let problem = Problem {
-            scheme,
-            fixed_dt: Some(oracle.dt),
-            end_step: Some(oracle.steps),
-            water: Water::Depth(map(&oracle.initial.h)),
-            discharge: [map(&oracle.initial.hu), map(&oracle.initial.hv)],
-            ..Problem::new([oracle.nx, oracle.ny], [oracle.dx, oracle.dy])
-        };
+        let [h, hu, hv] = &last;
         let solver = trial.solve(scheme.name(), &problem)?;
         let mut errors = Vec::new();
         for (field, known) in [
@@ -71,7 +79,11 @@ pub(super) fn oracle(trial: &mut Trial) -> Result<()> {
         trial.judge(
             scheme.name(),
             largest(errors),
-            if scheme == Scheme::Waf { 3e-3 } else { 2e-5 },
+            if scheme == Scheme::Waf {
+                3e-3
+            } else {
+                ORACLE_TOLERANCE
+            },
         );
     }
     Ok(())

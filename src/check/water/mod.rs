@@ -2,7 +2,7 @@
 //! `docs/validation.md` describes the cases.
 
 mod channels;
-mod flat;
+pub(crate) mod flat;
 #[cfg(test)]
 mod plot;
 mod surfaces;

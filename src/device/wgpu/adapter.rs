@@ -36,16 +36,19 @@ pub(in crate::device) fn find() -> Found {
     Ok(adapters.into_iter().map(candidate).collect())
 }
 
-fn open(adapter: &wgpu::Adapter) -> Result<Arc<dyn Driver>> {
-    let descriptor = wgpu::DeviceDescriptor {
+pub(super) fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    wgpu::DeviceDescriptor {
         label: Some("marsilea"),
         required_features: adapter.features() & WANTED,
         required_limits: adapter.limits(),
         memory_hints: wgpu::MemoryHints::MemoryUsage,
         ..Default::default()
-    };
-    let (device, queue) =
-        pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+    }
+}
+
+fn open(adapter: &wgpu::Adapter) -> Result<Arc<dyn Driver>> {
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor(adapter)))
+        .map_err(|error| {
             let name = adapter.get_info().name;
             Error::NoDevice(format!("{name} could not be opened: {error}"))
         })?;

@@ -3,6 +3,8 @@
 mod adapter;
 mod memory;
 mod recording;
+#[cfg(feature = "viewer")]
+mod sharing;
 mod transfer;
 
 use std::ops::Range;
@@ -64,6 +66,10 @@ impl Link {
     /// Runs wgpu calls, and returns their errors in place of wgpu's panic.
     fn catch<T>(&self, calls: impl FnOnce() -> T) -> std::result::Result<T, wgpu::Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        // A browser reports errors only later, to the handler of whoever made the device.
+        if cfg!(target_arch = "wasm32") {
+            return Ok(calls());
+        }
         let scopes = [Validation, Internal, OutOfMemory].map(|of| self.device.push_error_scope(of));
         let value = calls();
         // Scopes close innermost first, so exhausted memory is reported before what it caused.

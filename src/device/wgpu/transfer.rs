@@ -54,6 +54,9 @@ impl Transfer for Download {
             if let Some(mapped) = self.mapped.get() {
                 break mapped;
             }
+            if cfg!(target_arch = "wasm32") {
+                return Err(device_error("a browser cannot wait for a read"));
+            }
             self.link.poll(wgpu::PollType::Wait {
                 submission_index: Some(self.submission.clone()),
                 timeout: None,

@@ -3,6 +3,7 @@
 //! The clock, the stop condition and the summaries live on the device. The host submits steps in
 //! batches and reads their records later, and steps past the end do nothing.
 
+mod live;
 mod memory;
 mod record;
 mod shared;
@@ -63,6 +64,8 @@ pub struct Solver {
     options: Options,
     memory: Memory,
     batches: Batches<Read<Progress>>,
+    /// The survey alone, after an even and after an odd number of steps.
+    surveys: [Recording; 2],
     /// The last record that the host has seen.
     progress: Progress,
     profile: Vec<(Stage, f64)>,
@@ -75,6 +78,15 @@ impl Solver {
     /// [`Error::NoDevice`] if the device lacks the precision or arithmetic, and
     /// [`Error::OutOfMemory`], before anything is allocated, if the mesh does not fit.
     pub fn new(device: &Device, deck: &Deck, options: &Options) -> Result<Self> {
+        let mut solver = Self::start(device, deck, options)?;
+        if let Some(records) = solver.batches.in_flight().pop_front() {
+            solver.progress = records.wait()?[0];
+        }
+        Ok(solver)
+    }
+
+    /// As `new`, but it does not wait to hear of step 0.
+    pub(crate) fn start(device: &Device, deck: &Deck, options: &Options) -> Result<Self> {
         let (info, problem) = (device.info(), &deck.problem);
         if !info.supports(options.precision) {
             let message = format!("{} has no {}", info.name, options.precision);
@@ -84,18 +96,21 @@ impl Solver {
         let memory = Memory::new(device, problem, options, tiling)?;
         let planner = Planner::new(device, problem, options, tiling, &memory)?;
         memory.set_initial_state(problem, options.walls)?;
-        device.record(&planner.start()?)?.submit()?;
+        let survey = |parity| device.record(&planner.start(parity)?);
 
         let steps = [planner.step(0)?, planner.step(1)?];
-        Ok(Self {
+        let mut solver = Self {
+            surveys: [survey(0)?, survey(1)?],
             batches: Batches::new(device, problem.cells, &steps)?,
-            progress: memory.progress.read_all()?.wait()?[0],
+            progress: Progress::zeroed(),
             profile: Vec::new(),
             device: device.clone(),
             problem: problem.clone(),
             options: options.clone(),
             memory,
-        })
+        };
+        solver.survey()?;
+        Ok(solver)
     }
 
     /// Takes this many steps, or fewer if the deck ends first, and gives the last.

@@ -102,9 +102,9 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// Records step 0 and chooses the first time step.
-    pub fn start(&self) -> Result<Vec<Command>> {
-        self.survey(&self.memory.states[0])
+    /// Records a state that no step made, such as step 0, and chooses the next time step.
+    pub fn start(&self, parity: usize) -> Result<Vec<Command>> {
+        self.survey(&self.memory.states[parity])
     }
 
     /// The step that follows an even (0) or an odd (1) number of steps.

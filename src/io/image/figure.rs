@@ -150,7 +150,11 @@ fn widest(ticks: &[(i32, String)]) -> i32 {
 }
 
 /// The offsets and labels of the finest round values whose labels each get their `room`.
-fn ticks(range: [f64; 2], pixels: i32, room: impl Fn(&str) -> i32) -> Vec<(i32, String)> {
+pub(crate) fn ticks(
+    range: [f64; 2],
+    pixels: i32,
+    room: impl Fn(&str) -> i32,
+) -> Vec<(i32, String)> {
     let [low, high] = range;
     let finest = ((high - low) / 12.0).log10().floor() as i32;
     let largest = low.abs().max(high.abs()).log10().floor() as i32;

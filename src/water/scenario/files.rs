@@ -27,11 +27,7 @@ impl<'a> Folder<'a> {
     }
 
     fn locate(&self, name: &str) -> PathBuf {
-        let mut path = self.path.join(name);
-        if !path.exists() {
-            // The scenario may have been written on Windows.
-            path = self.path.join(name.replace('\\', "/"));
-        }
+        let path = locate(self.path, name);
         self.opened.borrow_mut().push(path.clone());
         path
     }
@@ -44,5 +40,15 @@ impl Files for Folder<'_> {
 
     fn series(&self, name: &str, quantity: Quantity) -> Result<Series> {
         Series::read(&self.locate(name), quantity)
+    }
+}
+
+pub(crate) fn locate(folder: &Path, name: &str) -> PathBuf {
+    let path = folder.join(name);
+    // The scenario may have been written on Windows.
+    if path.exists() {
+        path
+    } else {
+        folder.join(name.replace('\\', "/"))
     }
 }

@@ -20,6 +20,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use description::Description;
 pub(crate) use files::Files;
+#[cfg(feature = "viewer")]
+pub(crate) use files::locate;
 pub(crate) use site::Site;
 
 use self::document::Document;

@@ -142,7 +142,7 @@ impl Ground {
         }
     }
 
-    fn paint(&self, problem: &Problem, row: u32, values: &mut [f64]) -> Result<()> {
+    pub fn paint(&self, problem: &Problem, row: u32, values: &mut [f64]) -> Result<()> {
         let nx = problem.cells[0] as usize;
         let part = |plane: usize| plane * self.pitch..plane * self.pitch + nx;
         for (name, map, plane, power) in [

@@ -10,6 +10,7 @@ mod fields;
 mod forcing;
 mod ground;
 mod initial;
+mod live;
 mod log;
 mod marks;
 mod memory;
@@ -58,6 +59,8 @@ pub struct Solver {
     frames: u64,
     /// Whether the end of the run has been put in the news.
     has_ended: bool,
+    /// The ticks that were no steps, as far as the last survey that was started.
+    surveys: u64,
     /// The last snapshot's memory.
     spare: Option<Arc<grid::Field<Real>>>,
 }
@@ -70,6 +73,13 @@ impl Solver {
         problem: &Problem,
         options: &Options,
     ) -> Result<Self> {
+        let mut solver = Self::start(device, problem, options)?;
+        solver.settle()?;
+        Ok(solver)
+    }
+
+    /// As `from_problem`, but it does not wait to hear of the initial state.
+    pub(crate) fn start(device: &Device, problem: &Problem, options: &Options) -> Result<Self> {
         let info = device.info();
         if !info.supports(options.precision) {
             return Err(Error::NoDevice(format!(
@@ -91,7 +101,7 @@ impl Solver {
         let steps = step::steps(device, problem, options, &memory, &clock)?;
         let mut solver = Self {
             batches: Batches::new(device, problem.cells, &steps)?,
-            progress: memory.progress.read_all()?.wait()?[0],
+            progress: Progress::zeroed(),
             device: device.clone(),
             problem: problem.clone(),
             memory,
@@ -99,9 +109,10 @@ impl Solver {
             log,
             frames: 1,
             has_ended: false,
+            surveys: 0,
             spare: None,
         };
-        solver.survey()?;
+        solver.start_survey()?;
         Ok(solver)
     }
 
@@ -305,12 +316,10 @@ impl Solver {
         Ok(())
     }
 
-    /// Takes a step of no length, which finds the rate of a new state and lets the gauges and maxima
-    /// see it.
+    /// As `start_survey`, and waits for it.
     fn survey(&mut self) -> Result<()> {
-        self.start_clock(SURVEY, self.next_pause())?;
-        self.follow_batch(u64::from(self.progress.tick) + 1)
-            .map(drop)
+        self.start_survey()?;
+        self.settle()
     }
 
     /// Keeps the device busy as far as `last_tick`, and logs the oldest batch, if there is one.
@@ -323,7 +332,12 @@ impl Solver {
         else {
             return Ok(false);
         };
-        let (records, readings) = (records.wait()?, readings.wait()?);
+        self.follow(&records.wait()?, &readings.wait()?)?;
+        Ok(true)
+    }
+
+    /// Logs the records that follow `progress`.
+    fn follow(&mut self, records: &[Progress], readings: &[f64]) -> Result<()> {
         let place = |tick: u32| tick as usize % RECORDS;
         // The clock may have planned again since that record was read.
         self.progress = records[place(self.progress.tick)];
@@ -353,6 +367,6 @@ impl Solver {
             self.log.news.frame_due = true;
             self.frames += 1;
         }
-        Ok(true)
+        Ok(())
     }
 }

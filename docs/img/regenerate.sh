@@ -1,0 +1,7 @@
+#!/bin/sh
+# Draws the README's picture and animation. It needs no display.
+set -eu
+cd "$(dirname "$0")"
+view() { ${MARSILEA:-cargo run --quiet --features viewer --} view "$@"; }
+view valley --steps 1500 --window 1280x780 --screenshot viewer.png
+view valley --steps 2100 --window 720x680 --movie flood.gif

@@ -1,0 +1,61 @@
+// Samples the hydro solver's state.
+
+//# import common/real
+//# import hydro/formulas/equation_of_state
+//# import hydro/progress
+//# import view/lattice
+//# share DENSITY ENERGY PRESSURE GAS_SPEED SCHLIEREN
+
+const DENSITY: u32 = 0u;
+const ENERGY: u32 = 1u;
+const PRESSURE: u32 = 2u;
+const GAS_SPEED: u32 = 3u;
+const SCHLIEREN: u32 = 4u;
+
+// The host may not yet know how many steps have been taken, so both states are bound.
+@group(0) @binding(2) var<storage, read> progress: Progress;
+@group(0) @binding(3) var<storage, read> even_cells: array<real2>;
+@group(0) @binding(4) var<storage, read> even_nodes: array<real2>;
+@group(0) @binding(5) var<storage, read> odd_cells: array<real2>;
+@group(0) @binding(6) var<storage, read> odd_nodes: array<real2>;
+
+// Density and energy.
+fn gas_at(column: i32, row: i32) -> vec2<f32> {
+    let band = sampling.band;
+    let index = index_in(band, clamp(column, 0, band.cells.x - 1), clamp(row, 0, band.cells.y - 1));
+    if (progress.step & 1u) == 0u {
+        return vec2<f32>(even_cells[index]);
+    }
+    return vec2<f32>(odd_cells[index]);
+}
+
+fn velocity_at(column: i32, row: i32) -> vec2<f32> {
+    let index = index_in(sampling.band, column, row);
+    if (progress.step & 1u) == 0u {
+        return vec2<f32>(even_nodes[index]);
+    }
+    return vec2<f32>(odd_nodes[index]);
+}
+
+fn quantity_at(i: i32, j: i32) -> f32 {
+    if sampling.quantity == GAS_SPEED {
+        let sum = velocity_at(i, j) + velocity_at(i + 1, j) + velocity_at(i, j + 1) + velocity_at(i + 1, j + 1);
+        return 0.25 * sqrt(dot(sum, sum));
+    }
+    let gas = gas_at(i, j);
+    if sampling.quantity == SCHLIEREN {
+        let change = vec2(gas_at(i + 1, j).x - gas_at(i - 1, j).x, gas_at(i, j + 1).x - gas_at(i, j - 1).x);
+        let gradient = 0.5 * change / sampling.band.cell_size;
+        return sqrt(dot(gradient, gradient)) / gas.x;
+    }
+    let pressure = f32(GAMMA_LESS_ONE * real(gas.x * gas.y));
+    return select(select(gas.x, gas.y, sampling.quantity == ENERGY), pressure, sampling.quantity == PRESSURE);
+}
+
+@compute @workgroup_size(BAND_LANES)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let cell = sampled_cell(id);
+    if is_in_this_slab(id, cell) {
+        keep(id, Spot(quantity_at(cell.x, cell.y), 0.0, 1.0, 0.0, vec2(0.0), vec2(0.0)));
+    }
+}

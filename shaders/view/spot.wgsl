@@ -1,0 +1,14 @@
+// What the viewer knows of one cell, whichever solver it belongs to.
+
+//# share Spot
+
+struct Spot {
+    // The quantity on show.
+    value: f32,
+    bed: f32,
+    // Negative where the terrain has no data. A gas is a sheet of depth 1 on a flat bed.
+    depth: f32,
+    froude_number: f32,
+    bed_slope: vec2<f32>,
+    surface_slope: vec2<f32>,
+}

@@ -1,0 +1,154 @@
+//! `marsilea view`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{ArgGroup, Args};
+
+use super::device_options::DeviceOptions;
+use super::{Status, console, examples};
+use crate::device::{Backend, Request};
+use crate::io::atomic::{Output, cannot_write};
+use crate::io::text::rounded;
+use crate::view::{Offscreen, Session, Setup, window};
+use crate::{Device, Error, Precision, Result};
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("output").multiple(true)))]
+pub(super) struct Arguments {
+    /// A deck, a scenario or a DEM, or the name of a built-in example
+    #[arg(value_name = "DECK|SCENARIO|RASTER")]
+    input: Option<PathBuf>,
+
+    /// Pause after this many steps, or take the pictures then
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+
+    /// Draw the window into a PNG, with no display
+    #[arg(long, value_name = "FILE.png", group = "output")]
+    screenshot: Option<PathBuf>,
+
+    /// Draw the steps into a GIF, with no display
+    #[arg(long, value_name = "FILE.gif", group = "output", requires = "steps")]
+    movie: Option<PathBuf>,
+
+    /// The quantity to colour by, such as schlieren or max_depth
+    #[arg(long, value_name = "QUANTITY")]
+    show: Option<String>,
+
+    /// How to look at water [default: 3d for the built-in examples]
+    #[arg(long, value_parser = ["map", "3d"])]
+    camera: Option<String>,
+
+    /// The window's size
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1400x860", value_parser = size)]
+    window: [u32; 2],
+
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+fn size(text: &str) -> std::result::Result<[u32; 2], String> {
+    let side = |text: &str| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|side| (320..=8192).contains(side))
+    };
+    let sides = text.split_once(['x', 'X', '×', ',']);
+    let sides = sides.and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "it takes two lengths from 320 to 8192, such as 1920x1080".to_owned())
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status> {
+    let is_off_screen = arguments.screenshot.is_some() || arguments.movie.is_some();
+    let setup = setup(arguments.input.as_deref(), !is_off_screen)?;
+    for warning in &setup.warnings {
+        console::tell(format!("warning: {warning}"));
+    }
+    let mut session = Session::new(setup);
+    if let Some(quantity) = &arguments.show {
+        session.show(quantity)?;
+    }
+    if let Some(camera) = &arguments.camera {
+        session.show_in_3d(camera == "3d");
+    }
+    session.precision = arguments.device.precision();
+    let adapter = choose_device(arguments.device.request(Precision::F32), &mut session)?;
+    if !is_off_screen {
+        session.stop_at = arguments.steps;
+        return window::run(session, adapter, arguments.window).map(|()| Status::Done);
+    }
+
+    let create = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
+    let (screenshot, movie) = (create(&arguments.screenshot)?, create(&arguments.movie)?);
+    for output in screenshot.iter().chain(&movie) {
+        if arguments
+            .input
+            .as_deref()
+            .is_some_and(|input| output.replaces(input))
+        {
+            let path = output.path().display();
+            return Err(Error::Usage(format!(
+                "{path} is the input, and would be replaced"
+            )));
+        }
+    }
+    let mut viewer = Offscreen::new(session, adapter, arguments.window)?;
+    let steps = arguments.steps.unwrap_or(0);
+    if let Some(output) = movie {
+        write(output, &viewer.film(steps)?)?;
+    }
+    viewer.advance_to(steps)?;
+    if let Some(output) = screenshot {
+        write(output, &viewer.screenshot()?)?;
+    }
+    let ((step, time), device) = (viewer.progress(), viewer.device().info());
+    let (time, name, backend) = (rounded(time, 6), &device.name, device.backend);
+    console::tell(format!(
+        "Drew step {step}, time {time}, computed on {name} ({backend} back end)"
+    ));
+    Ok(Status::Done)
+}
+
+/// A file comes before a built-in example of the same name.
+fn setup(input: Option<&Path>, for_play: bool) -> Result<Setup> {
+    let Some(path) = input else {
+        return Ok(Setup::opening());
+    };
+    let name = path.to_string_lossy();
+    match Setup::built_in(&name).filter(|_| !path.is_file()) {
+        Some(setup) if for_play => Ok(setup.for_play()),
+        Some(setup) => Ok(setup),
+        None if path.exists() => Setup::read(path),
+        None => Err(Error::Usage(format!(
+            "`{name}` is neither a file nor built in; {}",
+            examples::advice(&name)
+        ))),
+    }
+}
+
+/// The wgpu adapter that is to draw and compute, if one was asked for. Another back end's device
+/// goes in the session.
+fn choose_device(request: Request, session: &mut Session) -> Result<Option<String>> {
+    if request.device.is_none() && matches!(request.backend, None | Some(Backend::Wgpu)) {
+        return Ok(None);
+    }
+    let drawing = Request {
+        backend: request.backend.or(Some(Backend::Wgpu)),
+        ..request.clone()
+    };
+    let device = Device::open(&drawing).or_else(|_| Device::open(&request))?;
+    if device.info().backend == Backend::Wgpu {
+        return Ok(Some(device.info().name.clone()));
+    }
+    session.elsewhere = Some(request);
+    Ok(None)
+}
+
+fn write(mut output: Output, bytes: &[u8]) -> Result<()> {
+    output
+        .write_all(bytes)
+        .map_err(|source| cannot_write(output.path(), source))?;
+    output.commit()
+}

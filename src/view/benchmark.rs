@@ -1,0 +1,236 @@
+//! The benchmark behind the button: cases with known answers, timed and then judged.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use eframe::egui::vec2;
+use serde::Serialize;
+use web_time::Instant;
+
+use super::app::{Mailbox, Message, News};
+use super::host;
+use super::model::water::WaterFlow;
+use super::model::{Flow, Lattice, cells_as_vector};
+use super::shared::{DEPTH, DISCHARGE_X, DISCHARGE_Y};
+use super::sounding::Samples;
+use crate::check::water::flat::{ORACLE_TOLERANCE, oracle_case};
+use crate::check::{Outcome, hydro};
+use crate::hydro::{Deck, Options, Solver};
+use crate::water::problem::{Problem, Water};
+use crate::water::{Map, Scheme};
+use crate::{Device, Error, Precision, Result};
+
+/// The device is kept this far ahead, so that it does not idle while a browser hands a read back.
+const CELL_STEPS_AHEAD: f32 = 2e8;
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Finding {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// Where the case is large enough to time.
+    pub cell_steps_per_second: Option<f64>,
+}
+
+#[derive(Default)]
+pub(super) struct Benchmark {
+    pub findings: Vec<Finding>,
+    /// Cleared by the task when it ends, or by the application to end it.
+    running: Arc<AtomicBool>,
+}
+
+struct Task {
+    device: Device,
+    mailbox: Mailbox,
+    running: Arc<AtomicBool>,
+}
+
+impl Benchmark {
+    pub fn is_running(&self) -> bool {
+        self.running.load(Relaxed)
+    }
+
+    pub fn stop(&self) {
+        self.running.store(false, Relaxed);
+    }
+
+    pub fn start(&mut self, device: &Device, mailbox: &Mailbox) {
+        self.stop();
+        (self.findings, self.running) = (Vec::new(), Arc::new(true.into()));
+        let task = Task {
+            device: device.clone(),
+            mailbox: mailbox.clone(),
+            running: Arc::clone(&self.running),
+        };
+        host::spawn(move || async move {
+            let outcome = task.run().await;
+            if task.running.swap(false, Relaxed) {
+                task.mailbox.send(News::Message(match outcome {
+                    Ok(()) => Message::Notice("The benchmark has ended.".to_owned()),
+                    Err(error) => Message::Error(error.to_string()),
+                }));
+            }
+        });
+    }
+}
+
+impl Task {
+    async fn run(&self) -> Result<()> {
+        self.deck("circle_walls", false).await?;
+        self.oracle().await?;
+        self.deck("bm_short", true).await?;
+        self.dam_break().await
+    }
+
+    async fn oracle(&self) -> Result<()> {
+        let unknown = || Error::Usage("no answer is known for FORCE".to_owned());
+        let (problem, last) = oracle_case(Scheme::Force)?.ok_or_else(unknown)?;
+        let whole = Lattice::whole(problem.cells, f32::MAX);
+        let (values, _) = self
+            .force(
+                problem,
+                &[DEPTH, DISCHARGE_X, DISCHARGE_Y].map(|code| (whole, code)),
+            )
+            .await?;
+        self.report(
+            worst(
+                "water/force/oracle",
+                &values,
+                &last.concat(),
+                ORACLE_TOLERANCE,
+            ),
+            None,
+        );
+        Ok(())
+    }
+
+    /// Depths of 2 and 1 m either side of a straight dam leave this one where it stood (Stoker).
+    async fn dam_break(&self) -> Result<()> {
+        const MIDDLE_DEPTH: f64 = 1.453_840_892;
+        let (cells, steps) = ([2048; 2], 400);
+        let problem = Problem {
+            end_step: Some(steps),
+            water: Water::Depth(Map::from_cells(
+                move |i, _| if i < cells[0] / 2 { 2.0 } else { 1.0 },
+            )),
+            ..Problem::new(cells, [1.0; 2])
+        };
+        let dam = Lattice::line(cells, [vec2(0.5, 0.0), vec2(0.5, 1.0)], 64);
+        let (depths, seconds) = self.force(problem, &[(dam, DEPTH)]).await?;
+        let work = f64::from(cells[0] * cells[1]) * steps as f64;
+        self.report(
+            worst("water/force", &depths, &[MIDDLE_DEPTH; 64], 1e-3),
+            Some(work / seconds),
+        );
+        Ok(())
+    }
+
+    /// Runs a problem to its end with FORCE, and gives some samples and the seconds.
+    async fn force(
+        &self,
+        mut problem: Problem,
+        parts: &[(Lattice, u32)],
+    ) -> Result<(Vec<f64>, f64)> {
+        problem.scheme = Scheme::Force;
+        let cells = problem.cells;
+        let mut flow = WaterFlow::new(&self.device, problem, Precision::F32, &[])?;
+        self.until(|| flow.poll().map(|_| flow.is_idle())).await?;
+        let mut taken = 0;
+        let seconds = self
+            .time(cells, |steps| {
+                flow.submit(steps)?;
+                taken = flow.poll()?.last().map_or(taken, |record| record.step);
+                Ok((!flow.is_finished()).then_some(taken))
+            })
+            .await?;
+        let mut samples = Samples::new(&self.device)?;
+        let len = samples.take(&flow, parts)?;
+        let mut read = samples.buffer.read(0..len)?;
+        self.until(|| read.is_ready()).await?;
+        Ok((
+            read.wait()?.iter().map(|spot| spot.value.into()).collect(),
+            seconds,
+        ))
+    }
+
+    /// The seconds that a run takes. `advance` asks for more steps, and gives those taken so far, or
+    /// nothing at the end.
+    async fn time(
+        &self,
+        cells: [u32; 2],
+        mut advance: impl FnMut(u64) -> Result<Option<u64>>,
+    ) -> Result<f64> {
+        let cells = cells_as_vector(cells);
+        let ahead = (CELL_STEPS_AHEAD / (cells.x * cells.y)).clamp(2.0, 128.0) as u64;
+        let (start, mut asked, mut taken) = (Instant::now(), 0, 0);
+        self.until(|| {
+            let more = (taken + ahead).saturating_sub(asked);
+            asked += more;
+            Ok(advance(more)?.map(|now| taken = now).is_none())
+        })
+        .await?;
+        Ok(start.elapsed().as_secs_f64())
+    }
+
+    async fn deck(&self, name: &str, is_timed: bool) -> Result<()> {
+        let unknown = || Error::Usage(format!("no answer is known for `{name}` in f32"));
+        let deck = Deck::built_in(name).ok_or_else(unknown)?;
+        let options = Options {
+            precision: Precision::F32,
+            ..Options::default()
+        };
+        let mut solver = Solver::start(&self.device, &deck, &options)?;
+        self.until(|| solver.poll().map(|_| solver.is_idle()))
+            .await?;
+
+        let first = solver.latest();
+        let seconds = self
+            .time(deck.cells(), |steps| {
+                solver.submit(steps)?;
+                solver.poll()?;
+                Ok((!solver.is_finished()).then(|| solver.latest().number))
+            })
+            .await?;
+        let (last, cells) = (solver.latest(), cells_as_vector(deck.cells()));
+
+        let answer = hydro::answers()?.remove(name).ok_or_else(unknown)?;
+        let outcome = answer.judge(&format!("hydro/{name}"), &first, &last, &options);
+        let work = f64::from(cells.x * cells.y) * last.number as f64;
+        self.report(
+            outcome.ok_or_else(unknown)?,
+            is_timed.then(|| work / seconds),
+        );
+        Ok(())
+    }
+
+    fn report(&self, outcome: Outcome, cell_steps_per_second: Option<f64>) {
+        self.mailbox.send(News::Found(Finding {
+            outcome,
+            cell_steps_per_second,
+        }));
+    }
+
+    async fn until(&self, mut is_done: impl FnMut() -> Result<bool>) -> Result<()> {
+        while !is_done()? {
+            host::pause().await;
+            if !self.running.load(Relaxed) {
+                return Err(Error::Usage("the benchmark was stopped".to_owned()));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Judges the largest difference.
+fn worst(name: &str, values: &[f64], expected: &[f64], tolerance: f64) -> Outcome {
+    let errors = values
+        .iter()
+        .zip(expected)
+        .map(|(value, expected)| (value - expected).abs());
+    let error = errors.max_by(f64::total_cmp).unwrap_or(f64::INFINITY);
+    Outcome {
+        name: name.to_owned(),
+        passed: error <= tolerance,
+        error,
+        tolerance,
+    }
+}

@@ -1,0 +1,211 @@
+//! Between places and the screen.
+
+use std::f32::consts::FRAC_PI_2;
+
+use eframe::egui::{Pos2, Rect, Vec2, vec2};
+
+type Vec3 = [f32; 3];
+
+/// The tangent of half the angle that the shorter side of the 3-D picture takes in.
+const HALF_VIEW: f32 = 0.3;
+/// Screens count y downwards.
+const FLIP: Vec2 = vec2(1.0, -1.0);
+
+/// The view from above.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::view) struct MapView {
+    centre: Vec2,
+    /// 1 fits the grid in the picture.
+    zoom: f32,
+}
+
+impl Default for MapView {
+    fn default() -> Self {
+        Self {
+            centre: Vec2::splat(0.5),
+            zoom: 1.0,
+        }
+    }
+}
+
+impl MapView {
+    /// The points that the whole grid takes, upwards being negative.
+    fn scale(&self, rect: Rect, shape: Vec2) -> Vec2 {
+        shape * (rect.size() / shape).min_elem() * self.zoom * FLIP
+    }
+
+    pub fn place_at(&self, rect: Rect, shape: Vec2, position: Pos2) -> Vec2 {
+        self.centre + (position - rect.center()) / self.scale(rect, shape)
+    }
+
+    pub fn position_of(&self, rect: Rect, shape: Vec2, place: Vec2) -> Pos2 {
+        rect.center() + (place - self.centre) * self.scale(rect, shape)
+    }
+
+    /// Drags by `shift`, and magnifies round `anchor`.
+    pub fn adjust(&mut self, rect: Rect, shape: Vec2, shift: Vec2, factor: f32, anchor: Pos2) {
+        let held = self.place_at(rect, shape, anchor - shift);
+        self.zoom = (self.zoom * factor).clamp(0.5, 4096.0);
+        let centre = self.centre + held - self.place_at(rect, shape, anchor);
+        self.centre = centre.clamp(Vec2::ZERO, Vec2::splat(1.0));
+    }
+}
+
+/// A camera that circles a point of the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::view) struct Orbit {
+    /// Anticlockwise from looking north, and down from the horizon.
+    turn: f32,
+    tilt: f32,
+    /// 1 fits the grid in the picture.
+    zoom: f32,
+    target: Vec2,
+}
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self {
+            turn: 0.45,
+            tilt: 0.68,
+            zoom: 1.0,
+            target: Vec2::ZERO,
+        }
+    }
+}
+
+/// An orbit's camera in the world of `shaders/view/scene.wgsl`.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::view) struct Camera {
+    pub eye: Vec3,
+    pub right: Vec3,
+    pub up: Vec3,
+    pub forward: Vec3,
+    /// The tangents of the half-angles across and up.
+    pub spread: Vec2,
+}
+
+impl Orbit {
+    pub fn turn(&mut self, drag: Vec2) {
+        self.turn -= 0.008 * drag.x;
+        self.tilt = (self.tilt + 0.006 * drag.y).clamp(0.08, FRAC_PI_2);
+    }
+
+    pub fn adjust(&mut self, rect: Rect, shift: Vec2, factor: f32) {
+        self.zoom = (self.zoom * factor).clamp(0.5, 12.0);
+        let right = Vec2::angled(self.heading(rect));
+        let moved = (shift.x * right + shift.y * right.rot90()) / (rect.width() * self.zoom);
+        self.target = (self.target - moved).clamp(Vec2::splat(-0.5), Vec2::splat(0.5));
+    }
+
+    /// `top` is the height of the block that is looked at.
+    pub fn camera(&self, rect: Rect, shape: Vec2, top: f32) -> Camera {
+        let spread = HALF_VIEW * rect.size() / rect.size().min_elem();
+        let centre = [0.0, 0.0, 0.2 * top];
+        // The distance that shows every corner from the usual side, so that turning does not zoom.
+        let [right, up, forward] = Self::default().axes(rect);
+        let distance = (0..8).map(|corner: u8| {
+            let side = |bit: u8| f32::from(corner >> bit & 1);
+            let corner = [
+                (side(0) - 0.5) * shape.x,
+                (side(1) - 0.5) * shape.y,
+                side(2) * top,
+            ];
+            let offset = along(corner, centre, -1.0);
+            let across = vec2(dot(offset, right), dot(offset, up)).abs() / spread;
+            1.02 * across.max_elem() - dot(offset, forward)
+        });
+        let distance = distance.fold(0.0, f32::max) / self.zoom;
+        let [right, up, forward] = self.axes(rect);
+        Camera {
+            eye: along(
+                [self.target.x, self.target.y, centre[2]],
+                forward,
+                -distance,
+            ),
+            right,
+            up,
+            forward,
+            spread,
+        }
+    }
+
+    /// An upright screen looks more nearly along x, which is most grids' longer side.
+    fn heading(&self, rect: Rect) -> f32 {
+        self.turn + if rect.aspect_ratio() < 1.0 { 0.8 } else { 0.0 }
+    }
+
+    fn axes(&self, rect: Rect) -> [Vec3; 3] {
+        let ((sin, cos), (down, level)) = (self.heading(rect).sin_cos(), self.tilt.sin_cos());
+        [
+            [cos, sin, 0.0],
+            [-sin * down, cos * down, level],
+            [-sin * level, cos * level, -down],
+        ]
+    }
+}
+
+impl Camera {
+    /// Nothing for a point behind the camera.
+    pub fn position_of(&self, rect: Rect, world: Vec3) -> Option<Pos2> {
+        let offset = along(world, self.eye, -1.0);
+        let distance = dot(offset, self.forward);
+        let across = vec2(dot(offset, self.right), dot(offset, self.up)) / self.spread / distance;
+        (distance > 0.0).then(|| rect.center() + across * FLIP * rect.size() / 2.0)
+    }
+
+    /// Where the ray through a position first meets a surface whose heights lie from 0 to `top`.
+    pub fn hit(
+        &self,
+        rect: Rect,
+        position: Pos2,
+        top: f32,
+        height: impl Fn(Vec2) -> Option<f32>,
+    ) -> Option<Vec2> {
+        const STRIDES: u16 = 600;
+        let across = (position - rect.center()) * FLIP / rect.size() * 2.0 * self.spread;
+        let ray = along(along(self.forward, self.right, across.x), self.up, across.y);
+        let [near, far] =
+            [top, -0.01].map(|level| ((level - self.eye[2]) / ray[2]).clamp(0.0, 20.0));
+        (0..=STRIDES).find_map(|stride| {
+            let distance = near + (far - near) * f32::from(stride) / f32::from(STRIDES);
+            let [x, y, z] = along(self.eye, ray, distance);
+            (z <= height(vec2(x, y))?).then_some(vec2(x, y))
+        })
+    }
+}
+
+fn dot(a: Vec3, b: Vec3) -> f32 {
+    (0..3).map(|axis| a[axis] * b[axis]).sum()
+}
+
+fn along(from: Vec3, direction: Vec3, distance: f32) -> Vec3 {
+    [0, 1, 2].map(|axis| from[axis] + distance * direction[axis])
+}
+
+#[cfg(test)]
+mod tests {
+    use eframe::egui::pos2;
+
+    use super::*;
+
+    const RECT: Rect = Rect::from_min_max(pos2(100.0, 50.0), pos2(900.0, 650.0));
+    const SHAPE: Vec2 = vec2(1.0, 0.5);
+
+    #[test]
+    fn a_map_has_north_up_and_zooms_round_the_pointer() {
+        let mut map = MapView::default();
+        assert_eq!(map.position_of(RECT, SHAPE, Vec2::ZERO), pos2(100.0, 550.0));
+        let anchor = pos2(300.0, 250.0);
+        map.adjust(RECT, SHAPE, Vec2::ZERO, 4.0, anchor);
+        assert_eq!(map.place_at(RECT, SHAPE, anchor), vec2(0.25, 0.75));
+    }
+
+    #[test]
+    fn a_ray_finds_the_point_that_was_projected() {
+        let camera = Orbit::default().camera(RECT, SHAPE, 0.1);
+        let position = camera.position_of(RECT, [0.3, -0.1, 0.05]).unwrap();
+        assert!(RECT.contains(position));
+        let hit = camera.hit(RECT, position, 0.1, |_| Some(0.05)).unwrap();
+        assert!((hit - vec2(0.3, -0.1)).length() < 1e-3, "{hit:?}");
+    }
+}

@@ -1,0 +1,54 @@
+//! The built-in examples, in the order in which they are offered.
+
+use crate::hydro::deck;
+use crate::io::example::Example;
+use crate::water::scenario;
+
+/// The one that the viewer opens on.
+pub(super) const OPENING: &str = "valley";
+/// The decks that are worth watching. The others are tests and benchmarks.
+const SHOCKS: [&str; 4] = ["blasts", "triple_point", "bubble", "sod"];
+
+pub(super) struct Entry {
+    pub name: &'static str,
+    pub summary: &'static str,
+}
+
+fn entries(examples: &[Example]) -> impl Iterator<Item = Entry> {
+    examples.iter().map(|example| Entry {
+        name: example.name,
+        summary: example.description(),
+    })
+}
+
+pub(super) fn featured() -> [(&'static str, Vec<Entry>); 2] {
+    let mut floods: Vec<Entry> = entries(scenario::EXAMPLES).collect();
+    floods.sort_by_key(|entry| entry.name != OPENING);
+    let shocks = SHOCKS.map(|name| entries(deck::EXAMPLES).find(|entry| entry.name == name));
+    [
+        ("Floods", floods),
+        ("Shocks", shocks.into_iter().flatten().collect()),
+    ]
+}
+
+pub(super) fn tests() -> impl Iterator<Item = Entry> {
+    entries(deck::EXAMPLES).filter(|entry| !SHOCKS.contains(&entry.name))
+}
+
+/// The featured example so many after this one.
+pub(super) fn neighbour(name: &str, by: isize) -> &'static str {
+    let entries = featured().into_iter().flat_map(|(_, entries)| entries);
+    let names: Vec<&str> = entries.map(|entry| entry.name).collect();
+    let index = names.iter().position(|each| *each == name);
+    names[index.map_or(0, |index| {
+        (index as isize + by).rem_euclid(names.len() as isize) as usize
+    })]
+}
+
+/// A name as a heading.
+pub(super) fn title(name: &str) -> String {
+    let words = name.replace(['_', '-'], " ");
+    let mut letters = words.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
+}

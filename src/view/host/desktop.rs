@@ -1,0 +1,131 @@
+//! Files, threads and devices on a desktop.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use eframe::egui::Context;
+use eframe::egui_wgpu::{RenderState, WgpuConfiguration, WgpuSetup};
+
+use crate::device::Request;
+use crate::io::atomic::Output;
+use crate::view::app::{Mailbox, Message, News};
+use crate::view::model::File;
+use crate::view::setup::Setup;
+use crate::{Device, Error, Result};
+
+pub(in crate::view) fn spawn<F: Future<Output = ()>>(task: impl FnOnce() -> F + Send + 'static) {
+    std::thread::spawn(move || pollster::block_on(task()));
+}
+
+pub(in crate::view) async fn pause() {
+    std::thread::sleep(Duration::from_micros(100));
+}
+
+pub(in crate::view) fn solver_device(
+    gpu: &RenderState,
+    elsewhere: Option<&Request>,
+) -> Result<Device> {
+    let shared = || Ok(Device::from_wgpu(gpu.device.clone(), gpu.queue.clone()));
+    elsewhere.map_or_else(shared, Device::open)
+}
+
+/// A device with all that the solvers can use, on the adapter of this name or else on the best.
+pub(super) fn configuration(adapter: Option<String>) -> WgpuConfiguration {
+    let mut configuration = WgpuConfiguration::default();
+    if let WgpuSetup::CreateNew(setup) = &mut configuration.wgpu_setup {
+        setup.instance_descriptor.flags = wgpu::InstanceFlags::empty().with_env();
+        setup.device_descriptor = Arc::new(Device::wgpu_descriptor);
+        if let Some(name) = adapter {
+            setup.native_adapter_selector = Some(Arc::new(move |adapters, surface| {
+                let mut usable = adapters.iter().filter(|adapter| {
+                    surface.is_none_or(|surface| adapter.is_surface_supported(surface))
+                });
+                let named = usable.find(|adapter| adapter.get_info().name == name);
+                named
+                    .cloned()
+                    .ok_or_else(|| format!("{name} cannot draw on this display"))
+            }));
+        }
+    }
+    configuration
+}
+
+pub(in crate::view) fn ask_for_files(mailbox: &Mailbox) {
+    let dialog = rfd::AsyncFileDialog::new().set_title("Open a deck, a scenario or a terrain");
+    let (choice, mailbox, start) = (dialog.pick_file(), mailbox.clone(), Instant::now());
+    spawn(move || async move {
+        match choice.await {
+            Some(file) => mailbox.opened(Setup::read(file.path())),
+            // Nobody cancels so quickly, and the dialog has no other way to say that it failed.
+            None if start.elapsed() < Duration::from_millis(300) => {
+                let text = "This desktop has no file dialog. Drop the file on the window instead.";
+                mailbox.send(News::Message(Message::Notice(text.to_owned())));
+            }
+            None => {}
+        }
+    });
+}
+
+pub(in crate::view) fn open_dropped(context: &Context, mailbox: &Mailbox) {
+    let paths: Vec<PathBuf> = context.input(|input| {
+        let files = input.raw.dropped_files.iter();
+        files.map(|file| file.path().to_owned()).collect()
+    });
+    if let Some(path) = paths.into_iter().min_by_key(|path| Setup::rank(path)) {
+        let mailbox = mailbox.clone();
+        spawn(move || async move { mailbox.opened(Setup::read(&path)) });
+    }
+}
+
+/// Writes files under a stem that replaces nothing, and gives the first one's path. They go in the
+/// current folder or, so that they are not lost, in the temporary one.
+pub(in crate::view) fn save(
+    name: &str,
+    files: impl Fn(&str) -> Result<Vec<File>>,
+) -> Result<String> {
+    let here = std::env::current_dir().map_err(|source| Error::io(".", source));
+    here.and_then(|here| save_in(&here, name, &files))
+        .or_else(|error| save_in(&std::env::temp_dir(), name, &files).or(Err(error)))
+}
+
+fn save_in(folder: &Path, name: &str, files: impl Fn(&str) -> Result<Vec<File>>) -> Result<String> {
+    let entries = std::fs::read_dir(folder).map_err(|source| Error::io(folder, source))?;
+    let numbers = entries.flatten().filter_map(|entry| {
+        let file = entry.file_name().to_string_lossy().to_lowercase();
+        let rest = file.strip_prefix(&name.to_lowercase())?.strip_prefix('-')?;
+        rest.split(['.', '-']).next()?.parse::<u32>().ok()
+    });
+    let files = files(&format!(
+        "{name}-{}",
+        u64::from(numbers.max().unwrap_or(0)) + 1
+    ))?;
+    // The first names the others, so it comes last.
+    for (file, bytes) in files.iter().rev() {
+        let path = folder.join(file);
+        let mut output = Output::create(&path)?;
+        output
+            .write_all(bytes)
+            .map_err(|source| Error::io(&path, source))?;
+        output.commit()?;
+    }
+    Ok(folder.join(&files[0].0).display().to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saving_replaces_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("Sod-7-bed.asc"), "old").unwrap();
+        let files = |stem: &str| Ok(vec![(format!("{stem}.png"), b"new".to_vec())]);
+        for expected in ["sod-8.png", "sod-9.png"] {
+            let path = save_in(folder.path(), "sod", files).unwrap();
+            assert!(path.ends_with(expected), "{path}");
+            assert_eq!(std::fs::read(path).unwrap(), b"new");
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! The hydro solver in the viewer.
+
+use std::fmt::Write;
+use std::iter::repeat;
+
+use eframe::egui::vec2;
+
+use super::lattice::Sampler;
+use super::{Domain, File, Flow, Kind, Lattice, Model, Quantity, Record, Settings, Stroke, Tool};
+use crate::device::{Command, Element, Kernel, Storage};
+use crate::hydro::problem::{Problem, Shape, State};
+use crate::hydro::{Deck, Options, Solver, Step, Walls};
+use crate::shader::BUILT_IN;
+use crate::view::look::Palette;
+use crate::view::shared::{BAND_LANES, DENSITY, ENERGY, GAS_SPEED, GasDisc, PRESSURE, SCHLIEREN};
+use crate::{Device, Precision, Result};
+
+/// A blast's pressure over the deck's highest, and a cloud's density over the background's.
+const BLAST_STRENGTH: f64 = 6.0;
+const CLOUD_WEIGHT: f64 = 5.0;
+
+const fn quantity(name: &'static str, code: u32, palette: Palette) -> Quantity {
+    Quantity {
+        name,
+        unit: "",
+        code,
+        palette,
+        from_zero: code == GAS_SPEED || code == SCHLIEREN,
+        outliers: if code == SCHLIEREN { 0.03 } else { 0.0 },
+    }
+}
+
+const QUANTITIES: [Quantity; 5] = [
+    quantity("Density", DENSITY, Palette::Inferno),
+    quantity("Energy", ENERGY, Palette::Magma),
+    quantity("Pressure", PRESSURE, Palette::Viridis),
+    quantity("Speed", GAS_SPEED, Palette::Cividis),
+    quantity("Schlieren", SCHLIEREN, Palette::Grey),
+];
+
+static KIND: Kind = Kind {
+    command: "hydro",
+    precision: Precision::F64,
+    quantities: &QUANTITIES,
+    gauged: &QUANTITIES[2],
+    tools: &[
+        Tool::Blast,
+        Tool::Cloud,
+        Tool::Gauge,
+        Tool::Line,
+        Tool::Move,
+    ],
+    scheme_label: "Walls",
+    totals_label: "Energy",
+    totals: &["total", "internal", "kinetic"],
+    time_unit: "",
+    has_terrain: false,
+};
+
+pub(in crate::view) struct Gas(pub Deck);
+
+struct GasFlow {
+    solver: Solver,
+    sampler: Sampler,
+    paint: Kernel,
+    gas: Gas,
+}
+
+impl Gas {
+    /// The state that a stroke paints.
+    fn state_of(&self, stroke: &Stroke) -> State {
+        let states = &self.0.problem.states;
+        let heat = |state: &State| {
+            let [u, v] = state.velocity;
+            state.density * (state.energy + 0.5 * (u * u + v * v))
+        };
+        let (density, energy) = (states[0].density, states[0].energy);
+        let hottest = states.iter().map(heat).fold(0.0, f64::max);
+        let (density, energy) = match stroke.tool {
+            Tool::Cloud => (CLOUD_WEIGHT * density, energy / CLOUD_WEIGHT),
+            _ => (density, BLAST_STRENGTH * hottest / density),
+        };
+        State {
+            density,
+            energy,
+            velocity: [0.0; 2],
+            shape: Shape::Circle {
+                centre: self.domain().coordinates(stroke.to),
+                radius: stroke.radius.into(),
+            },
+        }
+    }
+
+    fn problem(&self, with: &Settings) -> Problem {
+        Problem {
+            cells: with.cells,
+            ..self.0.problem.clone()
+        }
+    }
+}
+
+impl Model for Gas {
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn domain(&self) -> Domain {
+        let Problem { lower, upper, .. } = self.0.problem;
+        let extent = [0, 1].map(|axis| upper[axis] - lower[axis]);
+        Domain {
+            origin: lower,
+            extent,
+            size: vec2(extent[0] as f32, extent[1] as f32),
+            film: 0.01,
+        }
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            cells: self.0.cells(),
+            scheme: "reference",
+            endless: false,
+            gauges: Vec::new(),
+            strokes: Vec::new(),
+        }
+    }
+
+    fn schemes(&self) -> Vec<&'static str> {
+        vec!["reference", "ideal"]
+    }
+
+    fn start(
+        &self,
+        device: &Device,
+        precision: Precision,
+        with: &Settings,
+    ) -> Result<Box<dyn Flow>> {
+        let mut deck = self.0.clone();
+        deck.problem = self.problem(with);
+        if with.endless {
+            (deck.problem.end_time, deck.problem.end_step) = (f32::MAX.into(), u32::MAX.into());
+        }
+        let options = Options {
+            precision,
+            walls: match with.scheme {
+                "ideal" => Walls::Ideal,
+                _ => Walls::Reference,
+            },
+            ..Options::default()
+        };
+        let solver = Solver::start(device, &deck, &options)?;
+        let compile =
+            |name| device.compile(BUILT_IN.compose(name, &[("precision", precision.name())])?);
+        let (kernel, spacing) = (compile("view/sample_gas")?, deck.problem.spacing());
+        Ok(Box::new(GasFlow {
+            sampler: Sampler::new(kernel, solver.layout(), with.cells, spacing),
+            paint: compile("view/paint_gas")?,
+            gas: Gas(deck),
+            solver,
+        }))
+    }
+
+    fn files(&self, name: &str, with: &Settings) -> Result<Vec<File>> {
+        let mut problem = self.problem(with);
+        let painted = with.strokes.iter().map(|stroke| self.state_of(stroke));
+        problem.states.extend(painted);
+        let text = format!(
+            "! Saved by the viewer. Run it with `marsilea hydro --walls {}`.\n{}",
+            with.scheme,
+            deck_text(&problem)
+        );
+        Ok(vec![(format!("{name}.in"), text.into_bytes())])
+    }
+}
+
+impl Flow for GasFlow {
+    fn submit(&mut self, steps: u64) -> Result<()> {
+        self.solver.submit(steps)
+    }
+
+    fn poll(&mut self) -> Result<Vec<Record>> {
+        let record = |step: Step| {
+            let (internal, kinetic) = (step.summary.internal_energy, step.summary.kinetic_energy);
+            Record {
+                step: step.number,
+                time: step.time,
+                totals: vec![internal + kinetic, internal, kinetic],
+            }
+        };
+        Ok(self.solver.poll()?.into_iter().map(record).collect())
+    }
+
+    fn is_idle(&self) -> bool {
+        self.solver.is_idle()
+    }
+
+    fn is_finished(&self) -> bool {
+        self.solver.is_finished()
+    }
+
+    fn sample(
+        &self,
+        lattice: &Lattice,
+        quantity: u32,
+        spots: &Storage,
+        first: usize,
+    ) -> Result<Vec<Command>> {
+        self.sampler.launches(lattice, quantity, first, |slab| {
+            let states = self.solver.state_buffers(slab);
+            [
+                &[spots, self.solver.progress_buffer()],
+                states.as_flattened(),
+            ]
+            .concat()
+        })
+    }
+
+    fn stir(&mut self, strokes: &[Stroke]) -> Result<()> {
+        let parity = self.solver.latest().number as usize % 2;
+        let mut commands = Vec::new();
+        let slabs = self.sampler.bands.iter().enumerate();
+        for (stroke, (slab, &band)) in strokes
+            .iter()
+            .flat_map(|each| repeat(each).zip(slabs.clone()))
+        {
+            let state = self.gas.state_of(stroke);
+            let disc = GasDisc {
+                band,
+                centre: (stroke.to * self.gas.domain().size).into(),
+                radius: stroke.radius,
+                density: state.density as f32,
+                energy: state.energy as f32,
+            };
+            let rows = (band.end_stored_row - band.first_stored_row) as u32;
+            commands.push(self.paint.launch(
+                GasDisc::to_bytes(&[disc], Precision::F32),
+                &[self.solver.state_buffers(slab)[parity][0]],
+                [(band.cells[0] as u32).div_ceil(BAND_LANES), rows, 1],
+            )?);
+        }
+        self.solver.change(&commands)
+    }
+}
+
+/// One setting a line, since CloverLeaf reads only the first hundred characters of each.
+fn deck_text(problem: &Problem) -> String {
+    let corners = |[x, y]: [f64; 2], end: &str| [(format!("x{end}"), x), (format!("y{end}"), y)];
+    let mut text = "*clover\n".to_owned();
+    for (number, state) in (1..).zip(&problem.states) {
+        let named = |name: &str, value: f64| (name.to_owned(), value);
+        let mut values = vec![
+            named("density", state.density),
+            named("energy", state.energy),
+        ];
+        if state.velocity != [0.0; 2] {
+            values.extend(corners(state.velocity, "vel"));
+        }
+        let geometry = match state.shape {
+            Shape::Everywhere => "",
+            Shape::Rectangle { lower, upper } => {
+                values.extend([corners(lower, "min"), corners(upper, "max")].concat());
+                " geometry=rectangle"
+            }
+            Shape::Circle { centre, radius } => {
+                values.extend(corners(centre, "min"));
+                values.push(named("radius", radius));
+                " geometry=circle"
+            }
+            Shape::Point(at) => {
+                values.extend(corners(at, "min"));
+                " geometry=point"
+            }
+        };
+        _ = write!(text, " state {number}{geometry}");
+        for (name, value) in values {
+            _ = write!(text, " \\\n   {name}={value:?}");
+        }
+        text.push('\n');
+    }
+    let [nx, ny] = problem.cells;
+    _ = writeln!(text, " x_cells={nx}\n y_cells={ny}");
+    let timing = [
+        ("initial_timestep", problem.initial_timestep),
+        ("timestep_rise", problem.timestep_rise),
+        ("max_timestep", problem.max_timestep),
+        ("end_time", problem.end_time),
+    ];
+    let edges = [corners(problem.lower, "min"), corners(problem.upper, "max")].concat();
+    let timing = timing.map(|(name, value)| (name.to_owned(), value));
+    for (name, value) in edges.into_iter().chain(timing) {
+        _ = writeln!(text, " {name}={value:?}");
+    }
+    text + &format!(" end_step={}\n*endclover\n", problem.end_step)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hydro::deck::EXAMPLES;
+
+    #[test]
+    fn a_saved_deck_reads_back_as_the_same_problem() {
+        for example in EXAMPLES {
+            let problem = Deck::built_in(example.name).unwrap().problem;
+            let saved = Deck::parse(example.name, &deck_text(&problem)).unwrap();
+            assert_eq!(saved.problem, problem);
+        }
+    }
+}

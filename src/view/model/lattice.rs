@@ -1,0 +1,147 @@
+//! Evenly spaced samples of a grid.
+
+use eframe::egui::{Rect, Vec2, vec2};
+
+use super::cells_as_vector;
+use crate::device::{Command, Element, Kernel, Storage};
+use crate::grid::Layout;
+use crate::view::shared::{BAND_LANES, Band, Sampling};
+use crate::{Precision, Result};
+
+/// Sample (a, b) is of the cell that holds `origin + a * across + b * up`, counted in cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::view) struct Lattice {
+    pub origin: Vec2,
+    pub across: Vec2,
+    pub up: Vec2,
+    pub size: [u32; 2],
+}
+
+impl Lattice {
+    pub fn point(cells: [u32; 2], place: Vec2) -> Self {
+        Self::line(cells, [place; 2], 1)
+    }
+
+    /// The middles of `count` equal pieces.
+    pub fn line(cells: [u32; 2], ends: [Vec2; 2], count: u32) -> Self {
+        let [from, to] = ends.map(|place| place * cells_as_vector(cells));
+        let across = (to - from) / count as f32;
+        Self {
+            origin: from + across / 2.0,
+            across,
+            up: Vec2::ZERO,
+            size: [count, 1],
+        }
+    }
+
+    /// Every nth cell of some places and their margin, in about `most` samples or fewer.
+    pub fn covering(cells: [u32; 2], places: Rect, most: Vec2) -> Self {
+        let axis = |axis: usize| {
+            let count = cells[axis] as f32;
+            let [low, high] = [places.min, places.max].map(|end| end[axis].clamp(0.0, 1.0) * count);
+            let stride = ((high - low) / most[axis].max(1.0)).ceil().max(1.0);
+            // Multiples of the stride, so that panning does not change which cells are shown.
+            let first = ((low / stride).floor() - 1.0).max(0.0);
+            let end = ((high / stride).ceil() + 1.0).min((count / stride).ceil());
+            let origin = first * stride + (stride / 2.0).floor() + 0.5;
+            (origin, stride, (end - first).max(1.0) as u32)
+        };
+        let (x, y) = (axis(0), axis(1));
+        Self {
+            origin: vec2(x.0, y.0),
+            across: vec2(x.1, 0.0),
+            up: vec2(0.0, y.1),
+            size: [x.2, y.2],
+        }
+    }
+
+    pub fn whole(cells: [u32; 2], most: f32) -> Self {
+        Self::covering(cells, Rect::EVERYTHING, Vec2::splat(most))
+    }
+
+    pub fn len(&self) -> usize {
+        self.size[0] as usize * self.size[1] as usize
+    }
+
+    /// The index of the sample nearest to a position in cells, in a lattice made by `covering`.
+    pub fn nearest(&self, position: Vec2) -> usize {
+        let at = (position - self.origin) / (self.across + self.up);
+        let [a, b] = [0, 1].map(|axis| (at[axis].round() as u32).min(self.size[axis] - 1));
+        (b * self.size[0] + a) as usize
+    }
+}
+
+/// A kernel that imports `view/lattice`, and the slabs that it is launched on.
+pub(super) struct Sampler {
+    pub kernel: Kernel,
+    pub bands: Vec<Band>,
+}
+
+impl Sampler {
+    pub fn new(kernel: Kernel, layout: &Layout, cells: [u32; 2], cell_size: [f64; 2]) -> Self {
+        let bands = layout.slabs.iter().map(|slab| Band {
+            cells: cells.map(|count| count as i32),
+            cell_size: cell_size.map(|length| length as f32),
+            first_row: slab.cells.start as i32,
+            end_row: slab.cells.end as i32,
+            first_stored_row: slab.stored.start as i32 - slab.wrapped[0] as i32,
+            end_stored_row: slab.stored.end as i32,
+            pitch: layout.pitch as i32,
+            ..Band::zeroed()
+        });
+        Self {
+            kernel,
+            bands: bands.collect(),
+        }
+    }
+
+    /// `buffers` gives all that the kernel binds for a slab.
+    pub fn launches<'a>(
+        &self,
+        lattice: &Lattice,
+        quantity: u32,
+        first: usize,
+        buffers: impl Fn(usize) -> Vec<&'a Storage>,
+    ) -> Result<Vec<Command>> {
+        let [width, height] = lattice.size;
+        let launch = |(slab, &band): (usize, &Band)| {
+            let sampling = Sampling {
+                band,
+                origin: lattice.origin.into(),
+                across: lattice.across.into(),
+                up: lattice.up.into(),
+                width,
+                first: first as u32,
+                quantity,
+            };
+            self.kernel.launch(
+                Sampling::to_bytes(&[sampling], Precision::F32),
+                &buffers(slab),
+                [width.div_ceil(BAND_LANES), height, 1],
+            )
+        };
+        self.bands.iter().enumerate().map(launch).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use eframe::egui::pos2;
+
+    use super::*;
+
+    #[test]
+    fn a_small_grid_is_sampled_at_each_centre() {
+        let lattice = Lattice::whole([7, 1], 100.0);
+        assert_eq!((lattice.origin, lattice.size), (vec2(0.5, 0.5), [7, 1]));
+        assert_eq!(lattice.nearest(vec2(3.9, 0.2)), 3);
+    }
+
+    #[test]
+    fn a_large_grid_costs_no_more_than_the_picture() {
+        let places = Rect::from_min_max(pos2(-3.0, 0.5), pos2(0.25, 9.0));
+        let lattice = Lattice::covering([15360, 15360], places, vec2(1000.0, 1000.0));
+        assert_eq!(lattice.across + lattice.up, vec2(4.0, 8.0));
+        assert_eq!(lattice.size, [961, 961]);
+    }
+}

@@ -1,0 +1,233 @@
+//! A run of the water solver.
+
+use std::ops::Range;
+
+use super::earthworks::Earthworks;
+use crate::device::{Buffer, Command, Element, Kernel, Read, Real, Storage};
+use crate::shader::BUILT_IN;
+use crate::view::model::lattice::Sampler;
+use crate::view::model::{Flow, Lattice, Record, Stroke, cells_as_vector};
+use crate::view::shared::{BAND_LANES, Mound, SUMMED_ROWS, Summing};
+use crate::water::problem::Problem;
+use crate::water::{Options, Solver, Step};
+use crate::{Device, Precision, Result};
+
+pub(in crate::view) struct WaterFlow {
+    solver: Solver,
+    /// The last step that has been asked for.
+    goal: u64,
+    sampler: Sampler,
+    pour: Kernel,
+    earthworks: Earthworks,
+    size: eframe::egui::Vec2,
+    volume: Volume,
+}
+
+/// Measures the water on the grid, as often as its reads come back.
+struct Volume {
+    summing: crate::device::Recording,
+    sums: Buffer<Real>,
+    cell_area: f64,
+    /// With the step that it follows.
+    pending: Option<(Read<Real>, u64)>,
+    is_stale: bool,
+}
+
+impl WaterFlow {
+    /// `strokes` are built into the problem's bed first.
+    pub fn new(
+        device: &Device,
+        mut problem: Problem,
+        precision: Precision,
+        strokes: &[Stroke],
+    ) -> Result<Self> {
+        let earthworks = Earthworks::new(&problem, strokes);
+        problem.bed = earthworks.bed();
+        let options = Options {
+            precision,
+            ..Options::default()
+        };
+        let solver = Solver::start(device, &problem, &options)?;
+        let compile =
+            |name| device.compile(BUILT_IN.compose(name, &[("precision", precision.name())])?);
+        let mut sampler = Sampler::new(
+            compile("view/sample_water")?,
+            solver.layout(),
+            problem.cells,
+            problem.cell_size,
+        );
+        let ground = solver.ground_layout();
+        for band in &mut sampler.bands {
+            (band.ground_pitch, band.drains_at) = (ground.pitch as i32, ground.drains_at as i32);
+            band.datum = ground.datum as f32;
+        }
+
+        let nx = problem.cells[0];
+        let runs = sampler
+            .bands
+            .iter()
+            .map(|band| ((band.end_row - band.first_row) as u32).div_ceil(SUMMED_ROWS));
+        let sums = device.buffer("sums", (runs.clone().sum::<u32>() * nx) as usize, precision)?;
+        let (kernel, mut commands, mut first) = (compile("view/sum_water")?, Vec::new(), 0);
+        for (slab, (&band, runs)) in sampler.bands.iter().zip(runs).enumerate() {
+            commands.push(kernel.launch(
+                Summing::to_bytes(&[Summing { band, first }], precision),
+                &[&[sums.storage()], &solver.buffers(slab)[..3]].concat(),
+                [nx.div_ceil(BAND_LANES), runs, 1],
+            )?);
+            first += runs * nx;
+        }
+        Ok(Self {
+            volume: Volume {
+                summing: device.record(&commands)?,
+                sums,
+                cell_area: problem.cell_area(),
+                pending: None,
+                is_stale: true,
+            },
+            size: cells_as_vector(problem.cells)
+                * eframe::egui::Vec2::from(problem.cell_size.map(|length| length as f32)),
+            pour: compile("view/pour_water")?,
+            goal: 0,
+            solver,
+            sampler,
+            earthworks,
+        })
+    }
+
+    fn pouring(&self, stroke: &Stroke) -> Result<Vec<Command>> {
+        let launch = |(slab, &band): (usize, _)| {
+            let mound = Mound {
+                band,
+                centre: (stroke.to * self.size).into(),
+                radius: stroke.radius,
+                height: stroke.amount,
+            };
+            self.pour.launch(
+                Mound::to_bytes(&[mound], Precision::F32),
+                &[self.solver.state_buffer(slab), self.solver.buffers(slab)[3]],
+                [
+                    (band.cells[0] as u32).div_ceil(BAND_LANES),
+                    (band.end_row - band.first_row) as u32,
+                    1,
+                ],
+            )
+        };
+        self.sampler.bands.iter().enumerate().map(launch).collect()
+    }
+}
+
+impl Volume {
+    /// The step that it follows, and the cubic metres.
+    fn receive(&mut self) -> Result<Option<(u64, f64)>> {
+        let Some((mut read, step)) = self.pending.take() else {
+            return Ok(None);
+        };
+        if !read.is_ready()? {
+            self.pending = Some((read, step));
+            return Ok(None);
+        }
+        Ok(Some((
+            step,
+            read.wait()?.iter().sum::<f64>() * self.cell_area,
+        )))
+    }
+
+    fn measure(&mut self, step: u64) -> Result<()> {
+        if self.is_stale && self.pending.is_none() {
+            self.summing.submit()?;
+            (self.pending, self.is_stale) = (Some((self.sums.read_all()?, step)), false);
+        }
+        Ok(())
+    }
+}
+
+impl Flow for WaterFlow {
+    fn submit(&mut self, steps: u64) -> Result<()> {
+        self.goal += steps;
+        self.volume.is_stale |= steps > 0;
+        self.solver.submit_until(self.goal)?;
+        self.volume.measure(self.goal)
+    }
+
+    fn poll(&mut self) -> Result<Vec<Record>> {
+        let (volume, before) = (self.volume.receive()?, self.solver.latest());
+        let mut steps = self.solver.poll()?;
+        let is_resuming = self.solver.is_idle() && !self.is_idle();
+        self.volume.is_stale |= is_resuming;
+        self.solver.submit_until(self.goal)?;
+        self.volume.measure(self.goal)?;
+
+        steps.insert(0, before);
+        let measured = volume.map(|(after, volume)| {
+            (
+                steps
+                    .iter()
+                    .rposition(|step| step.number <= after)
+                    .unwrap_or(0),
+                volume,
+            )
+        });
+        let record = |(index, step): (usize, Step)| {
+            let budget = step.budget;
+            let totals = |volume| {
+                vec![
+                    volume,
+                    budget.rain + budget.inflow,
+                    budget.outflow + budget.infiltration,
+                ]
+            };
+            let volume = measured
+                .filter(|(at, _)| *at == index)
+                .map(|(_, volume)| volume);
+            (index > 0 || volume.is_some()).then(|| Record {
+                step: step.number,
+                time: step.time,
+                totals: volume.map_or(Vec::new(), totals),
+            })
+        };
+        Ok(steps.into_iter().enumerate().filter_map(record).collect())
+    }
+
+    fn is_idle(&self) -> bool {
+        self.solver.is_idle() && (self.solver.latest().number >= self.goal || self.is_finished())
+    }
+
+    fn is_measuring(&self) -> bool {
+        self.volume.is_stale || self.volume.pending.is_some()
+    }
+
+    fn is_finished(&self) -> bool {
+        self.solver.is_finished()
+    }
+
+    fn sample(
+        &self,
+        lattice: &Lattice,
+        quantity: u32,
+        spots: &Storage,
+        first: usize,
+    ) -> Result<Vec<Command>> {
+        let buffers = |slab| [&[spots], &self.solver.buffers(slab)[..]].concat();
+        self.sampler.launches(lattice, quantity, first, buffers)
+    }
+
+    fn stir(&mut self, strokes: &[Stroke]) -> Result<()> {
+        let (mut commands, mut built) = (Vec::new(), None::<Range<u32>>);
+        for stroke in strokes {
+            if !stroke.tool.builds() {
+                commands.extend(self.pouring(stroke)?);
+                continue;
+            }
+            let rows = self.earthworks.build(stroke);
+            built = Some(built.map_or(rows.clone(), |all| {
+                all.start.min(rows.start)..all.end.max(rows.end)
+            }));
+        }
+        if let Some(rows) = built {
+            self.solver.replace_bed(self.earthworks.bed(), rows)?;
+        }
+        self.volume.is_stale = true;
+        self.solver.change(commands)
+    }
+}

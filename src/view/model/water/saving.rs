@@ -1,0 +1,103 @@
+//! A scenario and its terrain as files.
+
+use std::fmt::Write;
+
+use super::Library;
+use crate::io::raster::{Crs, Raster};
+use crate::view::model::File;
+use crate::water::Map;
+use crate::water::scenario::description::{Condition, Spatial, Temporal};
+use crate::water::scenario::{Description, Site};
+
+const NODATA: f64 = -9999.0;
+
+/// Makes every file that a description names reachable from another folder.
+pub(super) fn relocate(description: &mut Description, library: &Library) {
+    let Description {
+        terrain,
+        initial,
+        rain,
+        boundary,
+        inflow,
+        ..
+    } = description;
+    for field in [
+        &mut terrain.bed,
+        &mut terrain.manning,
+        &mut terrain.infiltration,
+        &mut initial.level,
+        &mut initial.depth,
+        &mut initial.discharge_x,
+        &mut initial.discharge_y,
+        &mut rain.pattern,
+    ] {
+        if let Some(Spatial::Raster(name)) = field {
+            *name = library.name_from_elsewhere(name);
+        }
+    }
+    let edges = boundary
+        .iter_mut()
+        .flatten()
+        .filter_map(|stretch| match &mut stretch.condition {
+            Condition::Level { level: series, .. } | Condition::Discharge { discharge: series } => {
+                Some(series)
+            }
+            Condition::Plain { .. } => None,
+        });
+    let inflows = inflow.iter_mut().map(|inflow| &mut inflow.discharge);
+    for series in edges.chain(inflows).chain(&mut rain.mm_per_hour) {
+        if let Temporal::File(name) = series {
+            *name = library.name_from_elsewhere(name);
+        }
+    }
+}
+
+/// An ESRI ASCII grid, which can be written without a disk, and its `.prj` if it has one.
+pub(super) fn raster_files(stem: &str, bed: &Map, site: &Site) -> Vec<File> {
+    let ([nx, ny], [west, south], [dx, dy]) =
+        (site.frame.cells, site.frame.origin, site.frame.cell_size);
+    let cell = if dx == dy {
+        format!("cellsize {dx}")
+    } else {
+        format!("dx {dx}\ndy {dy}")
+    };
+    let mut text = format!(
+        "ncols {nx}\nnrows {ny}\nxllcorner {west}\nyllcorner {south}\n{cell}\nNODATA_value {NODATA}\n"
+    );
+    // On a map in feet, the heights will be read as feet.
+    let as_read = Raster {
+        name: String::new(),
+        frame: site.frame,
+        values: Vec::new(),
+        crs: site
+            .crs
+            .wkt
+            .as_deref()
+            .and_then(Crs::parse)
+            .unwrap_or_default(),
+        notices: Vec::new(),
+    };
+    let (metres_in_a_height, _) = as_read.height_scale();
+    let mut values = vec![0.0; nx];
+    for row in (0..ny as u32).rev() {
+        bed.fill(row, &mut values);
+        for &metres in &values {
+            let height = metres / metres_in_a_height;
+            _ = write!(
+                text,
+                "{} ",
+                if height.is_nan() { NODATA } else { height } as f32
+            );
+        }
+        text.push('\n');
+    }
+    let projection = site
+        .crs
+        .wkt
+        .clone()
+        .map(|wkt| (format!("{stem}.prj"), wkt.into_bytes()));
+    [(format!("{stem}.asc"), text.into_bytes())]
+        .into_iter()
+        .chain(projection)
+        .collect()
+}

@@ -1,0 +1,211 @@
+//! The hydro solver, and what all solvers share.
+
+use eframe::egui::Key;
+
+use super::*;
+use crate::device::{Backend, Request};
+use crate::hydro::{Deck, Field, Options, Solver};
+use crate::view::look::Palette;
+use crate::view::model::Lattice;
+use crate::view::shared::DENSITY;
+use crate::view::sounding::Samples;
+
+/// In `circle_walls`: the middle of the hot gas, and a corner that is far from it.
+const HOT: Vec2 = vec2(0.37, 0.59);
+const COLD: Vec2 = vec2(0.9, 0.1);
+
+#[test]
+fn watching_changes_no_bit_on_either_route_to_the_screen() {
+    for backend in [None, Some(Backend::Cpu)] {
+        let mut session = Session::new(Setup::built_in("circle_walls").unwrap());
+        session.speed = 3;
+        session.elsewhere = backend.map(|_| Request {
+            backend,
+            ..Request::default()
+        });
+        let Some(mut user) = User::new(session, DESKTOP) else {
+            return;
+        };
+        assert_eq!(user.colour_at(HOT), Palette::Inferno.colour(1.0));
+        assert_eq!(user.colour_at(COLD), Palette::Inferno.colour(0.0));
+        user.click("Step");
+        user.click("Schlieren");
+        user.play_until(41);
+
+        let (device, precision) = (user.app().device.clone(), user.run().precision);
+        let deck = Deck::built_in("circle_walls").unwrap();
+        let options = Options {
+            precision,
+            ..Options::default()
+        };
+        let mut headless = Solver::new(&device, &deck, &options).unwrap();
+        let last = headless.advance(41).unwrap();
+        let seen = user.run().latest.clone();
+        assert_eq!((seen.step, seen.time), (41, last.time));
+        assert_eq!(seen.totals[2], last.summary.kinetic_energy);
+
+        let mut samples = Samples::new(&device).unwrap();
+        let whole = (Lattice::whole(deck.cells(), 64.0), DENSITY);
+        let len = samples.take(&*user.run().flow, &[whole]).unwrap();
+        let spots = samples.buffer.read(0..len).unwrap().wait().unwrap();
+        let density = headless.read(Field::Density).unwrap();
+        assert!(
+            spots
+                .iter()
+                .map(|spot| spot.value)
+                .eq(density.iter().map(|&value| value as f32))
+        );
+    }
+}
+
+#[test]
+fn the_pointer_reads_each_quantity() {
+    let Some(mut user) = User::of("collide") else {
+        return;
+    };
+    let speed = 1.5f64.hypot(0.25);
+    for (name, expected) in [
+        ("Density", 2.0),
+        ("Energy", 0.1),
+        ("Pressure", 0.08),
+        ("Speed", speed),
+    ] {
+        user.click(name);
+        assert_near(user.value_at(vec2(0.25, 0.45)), expected, 1e-6);
+    }
+    // The body's last cell: a jump of 1.5 over two cells of 1/12, where the density is 2.
+    user.click("Schlieren");
+    assert_near(user.value_at(vec2(35.5 / 96.0, 0.45)), 4.5, 1e-5);
+}
+
+#[test]
+fn a_blast_adds_its_energy_shortens_the_step_and_is_saved() {
+    let Some(mut user) = User::of("circle_walls") else {
+        return;
+    };
+    user.app().session.brush = 0.08;
+    user.click("Step");
+    let before = user.run().latest.clone();
+    user.drag(&[COLD]);
+    // Six times the highest pressure, over a disc of radius 0.8.
+    let added = (6.0 * 1.2 * 4.0 - 0.3) * std::f64::consts::PI * 0.64;
+    assert_near(user.run().latest.totals[0] - before.totals[0], added, 0.05);
+    user.click("Step");
+    assert!(user.run().latest.time - before.time < before.time / 2.0);
+    user.play_until(30);
+    assert_eq!((user.run().latest.step, user.error()), (30, None));
+
+    let setup = user.app().session.setup.clone();
+    let files = setup.model.files("saved", &setup.settings).unwrap();
+    let deck = Deck::parse("saved", str::from_utf8(&files[0].1).unwrap()).unwrap();
+    assert_near(deck.problem.states[2].energy, 96.0, 1e-12);
+
+    user.click("Reset");
+    assert_eq!(user.run().latest.step, 0);
+    assert_near(user.value_at(COLD), 0.3, 1e-6);
+}
+
+#[test]
+fn gauges_and_the_line_follow_the_pointer() {
+    let Some(mut user) = User::of("circle_walls") else {
+        return;
+    };
+    user.click("Line");
+    user.drag(&[HOT, vec2(0.6, 0.3), COLD]);
+    let line = user.run().sounding.as_ref().unwrap().line.clone();
+    assert_eq!([line[0].value, line[line.len() - 1].value], [1.2, 0.3]);
+
+    user.click("Gauge");
+    user.drag(&[HOT]);
+    user.play_until(40);
+    let points = user.run().gauges["gauge 1"].points.clone();
+    assert_near(points[0][1], 0.4 * 1.2 * 4.0, 1e-6);
+    let [time, pressure] = points[points.len() - 1];
+    assert!(
+        time == user.run().latest.time && pressure < 0.5,
+        "{time} {pressure}"
+    );
+    user.drag(&[HOT]);
+    assert!(user.run().gauges.is_empty());
+}
+
+#[test]
+fn a_paused_viewer_asks_for_no_frames() {
+    let Some(mut user) = User::of("sod") else {
+        return;
+    };
+    user.harness.key_press(Key::Space);
+    user.frames_until(|app| app.run.as_ref().unwrap().latest.step > 3);
+    user.harness.key_press(Key::Space);
+    user.wait();
+    assert!(user.run().latest.step < 200);
+    assert!(user.harness.try_run().is_ok());
+}
+
+#[test]
+fn errors_are_shown_and_lose_nothing() {
+    let Some(mut user) = User::of("sod") else {
+        return;
+    };
+    user.play_until(5);
+    let bad = Deck::parse("bad.in", "*clover\nx_cells=none\n*endclover");
+    user.app().mailbox.opened(bad.map(Setup::of_deck));
+    user.wait();
+    user.harness.get_by_label_contains("bad.in:2");
+    user.click("Dismiss");
+
+    user.app().change(|settings| settings.cells = [1 << 22; 2]);
+    assert!(user.error().is_some());
+    assert_eq!(user.app().session.setup.settings.cells, [200, 3]);
+    user.play_until(9);
+    assert_eq!(user.run().latest.step, 9);
+}
+
+#[test]
+fn everything_can_be_reached_on_a_phone() {
+    let Some(mut user) = User::new(Session::new(Setup::built_in("sod").unwrap()), PHONE) else {
+        return;
+    };
+    for label in ["Examples", "Show", "Menu", "Move", "Reset"] {
+        let rect = user.harness.get_by_label(label).rect();
+        assert!(
+            rect.left() >= 0.0 && rect.right() <= PHONE.x,
+            "{label}: {rect}"
+        );
+    }
+    assert!(user.app().pointer.picture.height() > PHONE.y / 2.0);
+    user.click("Show");
+    user.click("Pressure");
+    user.click("Close");
+    assert_near(user.value_at(vec2(0.1, 0.5)), 1.0, 1e-6);
+}
+
+#[test]
+#[ignore = "two billion cell-steps"]
+fn the_benchmark_verifies_every_case() {
+    let mut session = Session::new(Setup::built_in("sod").unwrap());
+    session.elsewhere = Some(Request {
+        backend: Some(Backend::Cpu),
+        ..Request::default()
+    });
+    let Some(mut user) = User::new(session, DESKTOP) else {
+        return;
+    };
+    user.click("Benchmark");
+    while user.app().benchmark.is_running() {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
+    user.wait();
+    assert_eq!(
+        user.harness.get_all_by_label("verified").count(),
+        4,
+        "{:?}",
+        user.app().benchmark.findings
+    );
+    assert_eq!(
+        user.harness
+            .get_all_by_label_contains("cell-steps/s")
+            .count(),
+        2
+    );
+}

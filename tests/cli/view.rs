@@ -1,0 +1,152 @@
+//! `marsilea view`.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::BufReader;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use crate::user::{Folder, Ran};
+
+/// The top of the Inferno colour map.
+const DENSEST: [u8; 3] = [252, 255, 164];
+
+/// Nothing, and a word about it, on a machine where wgpu finds no adapter.
+fn folder() -> Option<Folder> {
+    let folder = Folder::new();
+    let ran = folder.run("view default --screenshot probe.png --window 320x320");
+    if ran.err.contains("the viewer cannot draw") {
+        assert!(std::env::var_os("CI").is_none(), "{}", ran.err);
+        eprintln!("skipped: {}", ran.err);
+        return None;
+    }
+    ran.done();
+    Some(folder)
+}
+
+fn pixels(folder: &Folder, name: &str) -> ([u32; 2], Vec<[u8; 3]>) {
+    let file = BufReader::new(File::open(folder.path(name)).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut bytes).unwrap();
+    ([frame.width, frame.height], bytes.as_chunks().0.to_vec())
+}
+
+fn count(pixels: &[[u8; 3]], colour: [u8; 3]) -> usize {
+    pixels.iter().filter(|pixel| **pixel == colour).count()
+}
+
+#[test]
+fn a_screenshot_and_a_movie_need_no_display_and_show_the_headless_run() {
+    let Some(folder) = folder() else { return };
+    let mut command = folder
+        .command("view circle_walls --steps 12 --screenshot a.png --movie a.gif --window 500x600");
+    let ran = Ran::of(command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
+    folder.write_deck("short.in", "circle_walls", "end_step=12");
+    let time = folder.run("hydro short.in --json").done().json()["time"]
+        .as_f64()
+        .unwrap();
+    ran.ended(0, &format!("step 12, time {time:.6}"));
+
+    let (size, pixels) = pixels(&folder, "a.png");
+    assert_eq!(size, [500, 600]);
+    assert!(pixels.iter().collect::<HashSet<_>>().len() > 200);
+    let movie = gif::Decoder::new(File::open(folder.path("a.gif")).unwrap()).unwrap();
+    let frames: Vec<_> = movie.into_iter().map(Result::unwrap).collect();
+    assert_eq!(frames.len(), 13);
+    assert!(frames[12].buffer.iter().collect::<HashSet<_>>().len() > 20);
+}
+
+#[test]
+fn mistakes_are_explained() {
+    let Some(folder) = folder() else { return };
+    folder.write_deck("my.in", "sod", "");
+    for (arguments, message) in [
+        ("view bubbel", "did you mean the built-in `bubble`"),
+        (
+            "view sod --show depth",
+            "density, energy, pressure, speed, schlieren",
+        ),
+        ("view sod --window 10x10", "from 320 to 8192"),
+        ("view sod --screenshot nowhere/a.png", "cannot be written"),
+        ("view my.in --screenshot my.in", "would be replaced"),
+    ] {
+        folder.run(arguments).ended(2, message);
+    }
+    if cfg!(target_os = "linux") {
+        let mut command = folder.command("view sod");
+        Ran::of(command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"))
+            .ended(3, "needs no display");
+    }
+}
+
+#[test]
+fn the_drawing_benchmark_checks_its_picture() {
+    let Some(folder) = folder() else { return };
+    let rows = folder
+        .run("bench view --size 256 --count 1 --json")
+        .done()
+        .json();
+    assert_eq!(
+        (&rows[1]["name"], &rows[1]["verified"]),
+        (&"view/picture".into(), &true.into())
+    );
+}
+
+struct Window(Child);
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+fn tool(folder: &Folder, line: &str) -> String {
+    let mut words = line.split(' ');
+    let mut command = Command::new(words.next().unwrap());
+    Ran::of(command.args(words).current_dir(folder.path(""))).out
+}
+
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(90), "never: {what}");
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}
+
+#[test]
+#[ignore = "needs an X display of its own, xdotool and ImageMagick: .ci/viewer runs it"]
+fn window_draws_and_obeys_the_mouse_and_keys() {
+    let folder = Folder::new();
+    let mut command = folder.command("view circle_walls --steps 0 --window 800x600");
+    let _window = Window(command.env_remove("WAYLAND_DISPLAY").spawn().unwrap());
+    let screen = || {
+        tool(&folder, "import -window root png24:screen.png");
+        pixels(&folder, "screen.png").1
+    };
+    eventually("the dense disc", || count(&screen(), DENSEST) > 5000);
+
+    let id = tool(&folder, "xdotool search --name circle_walls");
+    let id = id.trim();
+    tool(
+        &folder,
+        &format!("xdotool windowfocus --sync {id} mousemove --window {id} 500 400 click 1"),
+    );
+    tool(&folder, "xdotool sleep 1 key e key p");
+    eventually("two files", || folder.names().len() == 3);
+    assert!(
+        folder
+            .read("circle_walls-1.in")
+            .contains("state 3 geometry=circle")
+    );
+    folder.run("hydro circle_walls-1.in").done();
+    assert!(count(&pixels(&folder, "circle_walls-2.png").1, DENSEST) > 5000);
+
+    tool(&folder, "xdotool key Right");
+    eventually("water", || {
+        let is_water = |[red, _, blue]: &&[u8; 3]| blue.saturating_sub(*red) > 50;
+        screen().iter().filter(is_water).count() > 12_000
+    });
+    assert_eq!(tool(&folder, "xdotool search --name valley").trim(), id);
+}

@@ -1,0 +1,157 @@
+import assert from "node:assert/strict";
+import { readdir, readFile } from "node:fs/promises";
+import { after, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { PNG } from "pngjs";
+import { launch, SITE } from "./browser.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+/** A test on a page of its own, which must leave the console clean. */
+function visiting(title, example, options, body) {
+  test(title, async () => {
+    const visit = await browser.visit(example, options);
+    try {
+      await body(visit, visit.page);
+      assert.deepEqual(visit.faults, []);
+    } finally {
+      await visit.page.close();
+    }
+  });
+}
+
+function assertNear(values, expected, tolerance) {
+  const isNear = values.every((value, index) => Math.abs(value - expected[index]) <= tolerance);
+  assert.ok(isNear, `${values} is not ${expected}`);
+}
+
+/** The ends of the Inferno colour map. */
+const [LOWEST, HIGHEST] = [
+  [0, 0, 4],
+  [252, 255, 164],
+];
+
+/** A bowl of 40 by 30 cells of 10 m. */
+function bowl() {
+  const height = (i, j) => ((i - 19.5) ** 2 + (j - 14.5) ** 2) / 50;
+  const row = (_, j) => Array.from({ length: 40 }, (_, i) => height(i, j)).join(" ");
+  const header = "ncols 40\nnrows 30\nxllcorner 0\nyllcorner 0\ncellsize 10\n";
+  return header + Array.from({ length: 30 }, row).join("\n");
+}
+
+test("the download is under 4 MB compressed", async (context) => {
+  let bytes = 0;
+  for (const name of await readdir(SITE)) {
+    // Only a browser that cannot run the rest fetches the recording.
+    if (name !== "recording.gif") bytes += gzipSync(await readFile(new URL(name, SITE))).length;
+  }
+  context.diagnostic(`${bytes} bytes`);
+  assert.ok(bytes < 4e6, `${bytes} bytes`);
+});
+
+visiting(
+  "a deck runs, pauses, is drawn and takes a blast",
+  "circle_walls",
+  {},
+  async (visit, page) => {
+    const paused = await visit.pause();
+    await page.keyboard.press("s");
+    await visit.until((status) => status.step === paused.step + 1 && status.at_rest);
+
+    const start = await visit.reset();
+    assertNear(await visit.colour(0.45, 0.42), HIGHEST, 1);
+    assertNear(await visit.colour(0.7, 0.9), LOWEST, 1);
+    await page.mouse.click(...(await visit.point(0.7, 0.9)));
+    await visit.until((status) => status.totals[0] > start.totals[0] + 5);
+
+    const picture = PNG.sync.read(await visit.download("p"));
+    assert.equal(picture.width, start.picture[2]);
+    assert.ok(picture.data.includes(Buffer.from(HIGHEST)));
+    assert.match(String(await visit.download("e")), /state 3 geometry=circle/);
+  },
+);
+
+visiting("the address chooses the solver, and water is poured", "sod", {}, async (visit, page) => {
+  await visit.until((status) => status.name === "sod" && status.step > 0);
+  await page.evaluate(() => location.assign("#valley"));
+  await visit.until((status) => status.name === "valley");
+  await visit.pause();
+  const start = await visit.reset();
+  await page.mouse.click(...(await visit.point(0.55, 0.5)));
+  await visit.until((status) => status.totals[0] > 1.001 * start.totals[0]);
+
+  await page.keyboard.press("ArrowRight");
+  const next = await visit.until((status) => status.name !== "valley");
+  assert.equal(new URL(page.url()).hash, `#${next.name}`);
+});
+
+visiting("a raster is opened and flooded; a bad file loses nothing", "sod", {}, async (visit) => {
+  await visit.pause();
+  await visit.openFiles({ "bowl.asc": "ncols 2\nnrows 2\ncellsize 1\n1 2 3" });
+  const refused = await visit.until((status) => status.error);
+  assert.match(refused.error, /bowl\.asc/);
+  assert.equal(refused.name, "sod");
+
+  await visit.openFiles({ "bowl.asc": bowl() });
+  // A centimetre of rain, which has had ten minutes to gather.
+  await visit.until((status) => status.name === "bowl" && status.totals[0] > 1200);
+  const [red, , blue] = await visit.colour(0.5, 0.5);
+  assert.ok(blue > red + 40, "the middle of the bowl is under water");
+
+  const lake = 'steps = 5\n[terrain]\nbed = "maps/bowl.asc"\n[initial]\ndepth = 2.0';
+  await visit.openFiles({ "bowl.asc": bowl(), "lake.toml": lake });
+  const { totals } = await visit.until((status) => status.name === "lake" && status.at_rest);
+  assertNear([totals[0]], [400 * 300 * 2], 1);
+});
+
+visiting("the benchmark's cases meet their tolerances in f32", "sod", {}, async (visit, page) => {
+  await visit.pause();
+  await page.keyboard.press("b");
+  // Those that follow are large, and take a software GPU minutes.
+  const { benchmark } = await visit.until((status) => status.benchmark.length >= 2);
+  const verdicts = benchmark.map(({ name, error, tolerance }) => [name, error <= tolerance]);
+  assert.deepEqual(verdicts.slice(0, 2), [
+    ["hydro/circle_walls", true],
+    ["water/force/oracle", true],
+  ]);
+});
+
+const phone = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
+visiting("a phone's tap sets off a blast", "circle_walls", phone, async (visit, page) => {
+  await visit.pause();
+  const start = await visit.reset();
+  assert.equal(start.picture[2], 375);
+  await page.touchscreen.tap(...(await visit.point(0.85, 0.8)));
+  await visit.until((status) => status.totals[0] > start.totals[0] + 5);
+});
+
+function keepDevice() {
+  const request = GPUAdapter.prototype.requestDevice;
+  GPUAdapter.prototype.requestDevice = async function (descriptor) {
+    window.device = await request.call(this, descriptor);
+    return window.device;
+  };
+}
+visiting(
+  "a lost device is reported and replaced",
+  "sod",
+  { prepare: keepDevice },
+  async (visit, page) => {
+    await visit.pause();
+    await visit.openFiles({ "bowl.asc": bowl() });
+    await visit.until((status) => status.name === "bowl" && status.step > 0);
+    await page.evaluate(() => window.device.destroy());
+    await page.getByRole("button", { name: "Start again" }).click();
+    await visit.until((status) => /was lost/.test(status.error) && status.at_rest);
+    await page.keyboard.press("Space");
+    await visit.until((status) => status.name === "bowl" && status.step > 0);
+  },
+);
+
+const prepare = () => delete Navigator.prototype.gpu;
+visiting("without WebGPU there is a recording, and advice", "", { prepare }, async (_, page) => {
+  await page.getByText("This browser has no WebGPU").waitFor();
+  await page.getByText("marsilea view").waitFor();
+  await page.waitForFunction(() => document.querySelector("img").naturalWidth > 300);
+});
