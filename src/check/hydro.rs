@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Outcome;
+use super::{Group, Outcome};
 use crate::hydro::{Arithmetic, Deck, Field, Options, Solver, Step};
 use crate::{Device, Error, Precision, Result};
 
@@ -55,6 +55,26 @@ pub(crate) fn answers() -> Result<BTreeMap<String, Answer>> {
     parse("hydro.json", ANSWERS)
 }
 
+/// Each deck in each arithmetic that the device has.
+pub(super) fn groups(device: &Device, precision: Precision) -> Result<Vec<Group<'_>>> {
+    let mut groups = Vec::new();
+    for name in answers()?.into_keys() {
+        for options in Options::each_arithmetic(device, precision) {
+            let name = name.clone();
+            groups.push(Group {
+                name: label(&name, &options),
+                long: name.starts_with("bm") && name != "bm_short",
+                run: Box::new(move || run(device, &name, &options)),
+            });
+        }
+    }
+    Ok(groups)
+}
+
+fn label(deck: &str, options: &Options) -> String {
+    format!("hydro/{deck}/{}/{}", options.precision, options.arithmetic)
+}
+
 /// Runs a built-in deck and judges it: its totals, and its final fields if those are known.
 /// Nothing is run where rounding in this precision leaves nothing to compare.
 pub(crate) fn run(device: &Device, name: &str, options: &Options) -> Result<Vec<Outcome>> {
@@ -68,7 +88,7 @@ pub(crate) fn run(device: &Device, name: &str, options: &Options) -> Result<Vec<
     let first = solver.latest();
     let last = solver.advance(u64::MAX)?;
 
-    let label = format!("hydro/{name}/{}/{}", options.precision, options.arithmetic);
+    let label = label(name, options);
     let mut outcomes = Vec::from_iter(answer.judge(&label, &first, &last, options));
     if let Some((_, text)) = FINAL_FIELDS.iter().find(|(deck, _)| *deck == name) {
         let fields: FinalFields = parse(name, text)?;

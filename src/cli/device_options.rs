@@ -26,7 +26,7 @@ pub(super) struct DeviceOptions {
 
     /// The floating-point type to compute in [default: f64 for hydro, f32 for water]
     #[arg(long, ignore_case = true)]
-    precision: Option<Precision>,
+    pub precision: Option<Precision>,
 
     /// How many threads the cpu back end uses [default: one for each processor]
     #[arg(long, env = "MARSILEA_THREADS", value_name = "N")]

@@ -1,6 +1,7 @@
 //! The `marsilea` program: one file for each subcommand, and what they share.
 
 mod bench;
+mod check;
 mod console;
 mod device_options;
 mod devices;
@@ -53,6 +54,8 @@ enum Command {
     View(view::Arguments),
     /// Time the benchmarks, beside the device's copy rate
     Bench(bench::Arguments),
+    /// Put a device through the built-in cases with known answers
+    Check(check::Arguments),
     /// List the devices, what each can do, and why a back end is missing
     Devices(devices::Arguments),
     /// Describe a raster, or a deck or scenario and the memory that it needs
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         #[cfg(feature = "viewer")]
         Command::View(arguments) => view::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Devices(arguments) => devices::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Examples(arguments) => examples::run(&arguments),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::solver::Tiling;
-use crate::Precision;
+use crate::{Device, Precision};
 
 /// The choices that a deck does not make.
 #[derive(Clone, Debug)]
@@ -34,6 +34,23 @@ impl Default for Options {
             profile: false,
             tiling: None,
         }
+    }
+}
+
+impl Options {
+    /// The defaults in this precision, once for each arithmetic that the device has.
+    pub(crate) fn each_arithmetic(device: &Device, precision: Precision) -> Vec<Self> {
+        let exact = device.info().exact_arithmetic.then_some(Arithmetic::Exact);
+        let with = |arithmetic| Self {
+            precision,
+            arithmetic,
+            ..Self::default()
+        };
+        [Arithmetic::Fast]
+            .into_iter()
+            .chain(exact)
+            .map(with)
+            .collect()
     }
 }
 

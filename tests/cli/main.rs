@@ -1,6 +1,7 @@
 //! The program as a user runs it.
 
 mod bench;
+mod check;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod field;

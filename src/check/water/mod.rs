@@ -8,10 +8,10 @@ mod plot;
 mod surfaces;
 mod traps;
 
-use super::Outcome;
+use super::{Group, Outcome};
 use crate::water::problem::Problem;
 use crate::water::{Field, Options, Solver};
-use crate::{Device, Result};
+use crate::{Device, Precision, Result};
 
 type Case = fn(&mut Trial) -> Result<()>;
 
@@ -47,6 +47,24 @@ pub(crate) struct Trial<'a> {
     curves: Vec<plot::Curve>,
 }
 
+pub(super) fn groups(device: &Device, precision: Precision) -> [Group<'_>; CASES.len()] {
+    CASES.map(|case| {
+        let options = Options {
+            precision,
+            ..Options::default()
+        };
+        Group {
+            name: label(case.0, &options),
+            long: false,
+            run: Box::new(move || run(device, case, &options)),
+        }
+    })
+}
+
+fn label(case: &str, options: &Options) -> String {
+    format!("water/{case}/{}", options.precision)
+}
+
 /// Runs one of `CASES`.
 pub(crate) fn run(
     device: &Device,
@@ -63,7 +81,7 @@ impl<'a> Trial<'a> {
         Self {
             device,
             options: options.clone(),
-            name: format!("water/{name}/{}", options.precision),
+            name: label(name, options),
             outcomes: Vec::new(),
             #[cfg(test)]
             curves: Vec::new(),

@@ -2,7 +2,7 @@
 
 pub(crate) mod plain;
 
-use super::{Arithmetic, Options};
+use super::Options;
 use crate::device::testing::devices;
 use crate::{Device, Precision};
 
@@ -11,16 +11,8 @@ pub(crate) fn configurations() -> Vec<(Device, Options)> {
     let mut all = Vec::new();
     for precision in [Precision::F32, Precision::F64] {
         for device in devices(precision) {
-            for arithmetic in [Arithmetic::Fast, Arithmetic::Exact] {
-                if arithmetic == Arithmetic::Fast || device.info().exact_arithmetic {
-                    let options = Options {
-                        precision,
-                        arithmetic,
-                        ..Options::default()
-                    };
-                    all.push((device.clone(), options));
-                }
-            }
+            let each = Options::each_arithmetic(&device, precision).into_iter();
+            all.extend(each.map(|options| (device.clone(), options)));
         }
     }
     all
