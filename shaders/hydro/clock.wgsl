@@ -14,6 +14,8 @@ struct Schedule {
     // CloverLeaf adds this to the time before comparing it with `end_time`.
     end_time_slack: Wide,
     end_step: u32,
+    // How many surveys there are.
+    tiles: u32,
 }
 
 @group(0) @binding(0) var<uniform> schedule: Schedule;
@@ -31,7 +33,8 @@ fn advanced(before: Progress, survey: Survey) -> Progress {
         now.last_dt = before.next_dt;
     }
 
-    let cap = wide_min(wide_multiply(before.next_dt, schedule.timestep_rise), schedule.max_timestep);
+    let risen = wide_multiply(before.next_dt, schedule.timestep_rise);
+    let cap = wide_min(risen, schedule.max_timestep);
     now.next_dt = wide_min(widen(time_step_limit(survey.rates, schedule.shape)), cap);
     now.dt = narrow(now.next_dt);
 
@@ -51,9 +54,8 @@ fn advanced(before: Progress, survey: Survey) -> Progress {
 @compute @workgroup_size(LANES)
 fn main(@builtin(local_invocation_index) index: u32) {
     var share: Survey;
-    let tiles = arrayLength(&surveys);
-    for (var first = 0u; first < tiles; first += LANES) {
-        if first + index < tiles {
+    for (var first = 0u; first < schedule.tiles; first += LANES) {
+        if first + index < schedule.tiles {
             share = combined(share, surveys[first + index]);
         }
     }

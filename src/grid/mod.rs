@@ -7,4 +7,4 @@ mod layout;
 
 pub(crate) use batches::{Batches, RECORDS};
 pub(crate) use field::Field;
-pub(crate) use layout::{Extent, Layout, Slab};
+pub(crate) use layout::{Extent, Layout};

@@ -45,7 +45,7 @@ struct Flow {
 }
 
 fn divisor(value: real) -> Divisor {
-    return Divisor(value, 1.0 / value);
+    return Divisor(value, reciprocal(value));
 }
 
 fn pressure(gas: Gas) -> real {

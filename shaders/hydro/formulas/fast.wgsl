@@ -24,7 +24,7 @@ fn width_squared_along(direction: real2, shape: Shape) -> real {
     let aspect = shape.width.x * shape.inverse_width.y;
     let squares = direction * direction;
     let steepest = greater(squares.x, (aspect * aspect) * squares.y);
-    return (shape.width.x * shape.width.x) * ((squares.x + squares.y) / steepest);
+    return (shape.width.x * shape.width.x) * over(squares.x + squares.y, divisor(steepest));
 }
 
 fn volume_change(sums: Faces, dt: real, shape: Shape) -> real {

@@ -77,7 +77,10 @@ fn accelerated(
         - k * push(sw.viscosity, se.viscosity, nw.viscosity, ne.viscosity, shape);
 }
 
-// The volumes that a cell's west and south faces sweep.
-fn swept_volumes(sums: Faces, dt: real, shape: Shape) -> real2 {
-    return 0.25 * dt * face_area(shape) * real2(sums.west, sums.south);
+// The volumes that a cell's faces sweep.
+fn swept_volumes(sums: Faces, dt: real, shape: Shape) -> Faces {
+    let scale = 0.25 * dt * face_area(shape);
+    let x = scale.x * real2(sums.west, sums.east);
+    let y = scale.y * real2(sums.south, sums.north);
+    return Faces(x[0], x[1], y[0], y[1]);
 }

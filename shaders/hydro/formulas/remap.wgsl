@@ -2,8 +2,10 @@
 // between cells, and of momentum between nodes. "Lower" and "upper" are along the sweep.
 
 //# import hydro/formulas/basics
-//# choose sweep: first second
-//# import hydro/formulas/{sweep}_sweep
+
+// The values of `first`. The second sweep finds the motion across it already undone.
+const FIRST_SWEEP = true;
+const SECOND_SWEEP = false;
 
 // Four values in a line, two on each side of a face or of a link between nodes. Each is a pair:
 // density and energy, or the two velocities.
@@ -31,6 +33,19 @@ struct Flux {
 struct NodeMass {
     before: real,
     after: real,
+}
+
+// A cell's volume around a sweep, from the volumes that its faces swept along and across it.
+fn volume_before(along: Flow, across: Flow, first: bool, shape: Shape) -> real {
+    return select(
+        cell_volume(shape) + along.leaving - along.entering,
+        cell_volume(shape) + (along.leaving - along.entering + across.leaving - across.entering),
+        first,
+    );
+}
+
+fn volume_after(across: Flow, first: bool, shape: Shape) -> real {
+    return select(cell_volume(shape), cell_volume(shape) + across.leaving - across.entering, first);
 }
 
 fn shifted(line: Line, newest: real2) -> Line {

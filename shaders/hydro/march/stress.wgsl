@@ -2,12 +2,7 @@
 // their nodes and viscosity, one row behind.
 
 //# import hydro/formulas/viscosity
-//# import hydro/march/walls
-
-struct StateRow {
-    cell: real2,
-    node: real2,
-}
+//# import hydro/march/state
 
 struct StressedCell {
     gas: Gas,
@@ -25,29 +20,30 @@ struct StressWindow {
     east_node: real2,
 }
 
-var<workgroup> pressures: array<real, SLOTS>;
-var<workgroup> old_velocities: array<real2, SLOTS>;
-
-fn load_state(lane: Lane, row: i32) -> StateRow {
-    return StateRow(
-        cells[row_start(cell_index(row, mesh.ny)) + cell_index(lane.column, mesh.nx)],
-        nodes[row_start(row) + node_index(lane.column, mesh.nx)],
-    );
-}
-
-// Takes row j and gives row j - 1. A barrier must come between two calls.
-fn stress_stage(window: ptr<function, StressWindow>, lane: Lane, row: StateRow) -> StressedCell {
-    let gas = Gas(row.cell.x, row.cell.y);
-    let p = pressure(gas);
-    pressures[lane.slot] = p;
-    old_velocities[lane.slot] = row.node;
-    workgroupBarrier();
-    let jump_x = pressures[lane.slot + 1] - pressures[lane.slot - 1];
-    let east_node = old_velocities[lane.slot + 1];
-
+// Takes row j and gives row j - 1. It uses channel a.
+fn stress_stage(
+    window: ptr<function, StressWindow>,
+    state: State,
+    j: i32,
+    tile: Tile,
+    lane: Lane,
+) -> StressedCell {
     let last = *window;
-    *window = StressWindow(gas, p, jump_x, last.pressure, row.node, east_node);
-    let corners = Corners(last.west_node, last.east_node, row.node, east_node);
+    let gas = Gas(state.cell.x, state.cell.y);
+    let p = select(pressure(gas), last.pressure, j == mesh.ny);
+    post_a(state.node, p, lane);
+
+    var west = singles_a[lane.slot - 1];
+    var east = singles_a[lane.slot + 1];
+    if tile.at_side_wall {
+        west = select(west, p, lane.column == 0);
+        east = select(east, p, lane.column == mesh.nx - 1);
+    }
+    let east_node = pairs_a[lane.slot + 1];
+    let south = select(last.pressure, p, j == 0);
+    *window = StressWindow(gas, p, east - west, south, state.node, east_node);
+
+    let corners = Corners(last.west_node, last.east_node, state.node, east_node);
     let jump = real2(last.pressure_jump_x, p - last.south_pressure);
     return StressedCell(last.gas, viscosity(last.gas.density, corners, jump, mesh.shape), corners);
 }

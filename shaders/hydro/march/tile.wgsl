@@ -7,11 +7,9 @@
 // cell of a row or column also owns the node and face beyond it.
 
 //# import hydro/formulas/shape
-//# share Mesh MARGIN
+//# share Mesh
 
 override LANES: i32 = 128;
-// The lanes on each side that own nothing: the reach of the sweep along x.
-const MARGIN: i32 = 4;
 // Arrays of one value a lane start at this index, so that the outer lanes can read neighbours too.
 const PAD = 2;
 override SLOTS: i32 = LANES + 2 * PAD;
@@ -28,6 +26,11 @@ struct Mesh {
     first_row: i32,
     end_row: i32,
     tile_rows: i32,
+    // The first row of tiles is this much shorter, to make time for its rehearsal.
+    rows_spared: i32,
+    // The lanes on each side of a tile that own nothing.
+    margin: i32,
+    tiles_across: u32,
     // The tiles of the slabs below this one.
     tiles_before: u32,
     ideal_walls: u32,
@@ -44,6 +47,21 @@ struct Tile {
     end_node_row: i32,
     // Whether any lane is beyond the last cell or before the first.
     at_side_wall: bool,
+    // The row that the march has just loaded.
+    row: i32,
+    rehearsing: bool,
+}
+
+// The rows that a kernel marches over.
+//
+// Ghost rows at the south wall repeat computed rows that come after them. So a tile there first
+// rehearses a few rows, during which the sweeps keep what their ghosts need, and then starts again.
+struct Route {
+    // The rows that it loads before a tile's first.
+    run_up: i32,
+    // The lowest row that it ever needs. A tile whose run-up would start lower rehearses.
+    lowest_row: i32,
+    last_row_rehearsed: i32,
 }
 
 struct Lane {
@@ -54,18 +72,34 @@ struct Lane {
     owns_nodes: bool,
 }
 
-fn tile_of(group: vec3<u32>) -> Tile {
-    let first_column = i32(group.x) * (LANES - 2 * MARGIN) - MARGIN;
-    let first_row = mesh.first_row + i32(group.y) * mesh.tile_rows;
-    let end_row = min(first_row + mesh.tile_rows, mesh.end_row);
-    let at_side_wall = (first_column < 0) | (first_column + LANES > mesh.nx);
-    return Tile(first_column, first_row, end_row, end_row + i32(end_row == mesh.ny), at_side_wall);
+fn start_march(group: vec3<u32>, route: Route) -> Tile {
+    let first_column = i32(group.x) * (LANES - 2 * mesh.margin) - mesh.margin;
+    let full_first_row = mesh.first_row - mesh.rows_spared + i32(group.y) * mesh.tile_rows;
+    let first_row = max(full_first_row, mesh.first_row);
+    let end_row = min(full_first_row + mesh.tile_rows, mesh.end_row);
+    return Tile(
+        first_column,
+        first_row,
+        end_row,
+        end_row + i32(end_row == mesh.ny),
+        (first_column < 0) | (first_column + LANES > mesh.nx),
+        max(first_row - route.run_up, route.lowest_row),
+        first_row - route.run_up < route.lowest_row,
+    );
+}
+
+fn marched_on(tile: Tile, route: Route) -> Tile {
+    let restarts = tile.rehearsing & (tile.row == route.last_row_rehearsed);
+    var next = tile;
+    next.row = select(tile.row + 1, route.lowest_row, restarts);
+    next.rehearsing = tile.rehearsing & !restarts;
+    return next;
 }
 
 fn lane_of(tile: Tile, index: u32) -> Lane {
     let column = tile.first_column + i32(index);
-    let first = tile.first_column + MARGIN;
-    let end = min(tile.first_column + LANES - MARGIN, mesh.nx);
+    let first = tile.first_column + mesh.margin;
+    let end = min(tile.first_column + LANES - mesh.margin, mesh.nx);
     return Lane(
         column,
         i32(index) + PAD,
@@ -75,11 +109,11 @@ fn lane_of(tile: Tile, index: u32) -> Lane {
 }
 
 fn owns_cell_row(tile: Tile, row: i32) -> bool {
-    return (row >= tile.first_row) & (row < tile.end_row);
+    return !tile.rehearsing & (row >= tile.first_row) & (row < tile.end_row);
 }
 
 fn owns_node_row(tile: Tile, row: i32) -> bool {
-    return (row >= tile.first_row) & (row < tile.end_node_row);
+    return !tile.rehearsing & (row >= tile.first_row) & (row < tile.end_node_row);
 }
 
 // Where a row starts in the buffers. A march may look past the slab at rows that it does not need.

@@ -2,7 +2,8 @@
 
 //# import hydro/formulas/time_step
 
-var<workgroup> lane_surveys: array<Survey, LANES>;
+// Workgroup memory is scarce, so at most a quarter of the lanes hand over at a time.
+var<workgroup> lane_surveys: array<Survey, LANES / 4>;
 
 fn combined(a: Survey, b: Survey) -> Survey {
     let graver = select(b.fault > a.fault, b.fault_column > a.fault_column, a.fault == b.fault);
@@ -19,15 +20,18 @@ fn combined(a: Survey, b: Survey) -> Survey {
 // Only lane 0 gets the total. Every lane must call this together.
 fn workgroup_total(own: Survey, index: u32) -> Survey {
     var total = own;
-    for (var count = u32(LANES); count > 1u; count = (count + 1u) / 2u) {
-        let half = (count + 1u) / 2u;
-        if index >= half && index < count {
-            lane_surveys[index] = total;
+    var count = u32(LANES);
+    while count > 1u {
+        let handing_over = min(count / 2u, u32(LANES / 4));
+        count -= handing_over;
+        if index >= count && index < count + handing_over {
+            lane_surveys[index - count] = total;
         }
         workgroupBarrier();
-        if index + half < count {
-            total = combined(total, lane_surveys[index + half]);
+        if index < handing_over {
+            total = combined(total, lane_surveys[index]);
         }
+        workgroupBarrier();
     }
     return total;
 }

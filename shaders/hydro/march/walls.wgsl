@@ -2,6 +2,7 @@
 // one inside. That holds for values that a kernel has just computed too, because CloverLeaf's walls
 // are not true mirrors, and computing on mirrored inputs would give other results.
 
+//# import hydro/formulas/basics
 //# import hydro/march/tile
 
 // Cells are reflected in the wall.
@@ -19,6 +20,15 @@ fn reflected(normal: real, index: i32, n: i32) -> real {
     return select(normal, -normal, (index < 0) | (index > n));
 }
 
+// The swept volumes of a cell just beyond a wall, from those of the cell that it reflects.
+fn reflected_flow(inside: Flow, index: i32) -> Flow {
+    let below = index < 0;
+    return Flow(
+        select(inside.leaving, -inside.leaving, below),
+        select(-inside.entering, inside.entering, below),
+    );
+}
+
 // Fluxes along the wall. CloverLeaf reflects them about the middle of the first cell, so the ghost
 // repeats the second. That unbalances the wall's nodes and lets the wall leak.
 fn flux_index(index: i32, n: i32) -> i32 {
@@ -26,18 +36,7 @@ fn flux_index(index: i32, n: i32) -> i32 {
     return select(skipping, cell_index(index, n), mesh.ideal_walls != 0u);
 }
 
-// A mesh one cell wide has no second cell, and CloverLeaf finds no mass flux there.
-fn mass_flux_along_wall(flux: real, index: i32, n: i32) -> real {
-    return select(flux, 0.0, (n == 1) & (index != 0) & (mesh.ideal_walls == 0u));
-}
-
-var<workgroup> offered: array<real, SLOTS>;
-
-// The `value` of the lane in another column. Every lane must call this together.
-fn from_column(value: real, lane: Lane, column: i32) -> real {
-    offered[lane.slot] = value;
-    workgroupBarrier();
-    let taken = offered[clamp(lane.slot + column - lane.column, PAD, PAD + LANES - 1)];
-    workgroupBarrier();
-    return taken;
+// A mesh one cell wide has no second cell, and CloverLeaf finds no mass flux beyond its walls.
+fn has_ghost_mass_flux(n: i32) -> bool {
+    return (n > 1) | (mesh.ideal_walls != 0u);
 }

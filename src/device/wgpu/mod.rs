@@ -173,8 +173,9 @@ impl Driver for WgpuDriver {
 
     fn submit(&self, recording: &Handle) -> Result<()> {
         let steps: &Steps = recording.get()?;
-        self.link
-            .guard(|| drop(self.link.submit(|encoder| steps.encode(encoder))))
+        self.link.guard(|| {
+            self.link.submit(|encoder| steps.encode(encoder));
+        })
     }
 
     fn time(&self, recording: &Handle) -> Result<Vec<f64>> {

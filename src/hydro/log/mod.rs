@@ -40,8 +40,8 @@ const PROFILE_ROWS: [(&str, Option<Stage>); 15] = [
 
 /// In lower case, so that a search for a row's label finds only the row.
 const PROFILE_NOTE: &str = "
- Kernels are fused: timestep includes ideal gas, viscosity and summary; pdv includes revert,
- acceleration and fluxes; cell advection includes momentum advection and reset.";
+ Kernels are fused: pdv is the first half of each step, with the x sweep if that comes first;
+ cell advection is the other sweeps and the summary; timestep is the final reduction.";
 
 pub(crate) struct Log<W> {
     out: W,

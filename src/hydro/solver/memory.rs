@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use super::shared::{Progress, STARTING, Survey};
-use super::tiling::Tiling;
+use super::step::{HALO, STEPS};
+use super::tiling::{Reach, Tiling};
 use crate::Result;
 use crate::device::{Buffer, Device, Element, Precision, Real};
 use crate::grid::{Extent, Field, Layout, RECORDS};
 use crate::hydro::problem::Problem;
 use crate::hydro::{Options, Walls};
 
-/// The rows that one step reads beyond those that it writes: the reaches in `step.rs`, added up.
-const HALO: u32 = 7;
 /// Two states of four values, and two swept volumes.
 const REALS_PER_CELL: u64 = 10;
 
@@ -27,8 +26,9 @@ pub(super) struct State {
 
 pub(super) struct Memory {
     pub layout: Arc<Layout>,
-    /// No kernel works in place. The solution is in the first after an even number of steps.
-    pub states: [State; 2],
+    pub state: State,
+    /// The state half way through a step, since no kernel works in place.
+    pub scratch: State,
     /// The volumes swept by the faces that x and y cross.
     pub swept: [Field<Real>; 2],
     /// One a tile.
@@ -65,11 +65,16 @@ impl Memory {
         let cell_bytes = REALS_PER_CELL * Real::size(precision) as u64;
         // First without halos, since an absurd mesh has too many slabs to list.
         device.require_memory(field_bytes(problem, precision))?;
-        tiling.require_width(device.info(), problem.cells[0])?;
+        let reaches = STEPS.as_flattened().iter().map(|march| march.reach);
+        let widest = Reach {
+            margin: reaches.clone().map(|reach| reach.margin).fold(0, u32::max),
+            rehearsal: reaches.map(|reach| reach.rehearsal).fold(0, u32::max),
+        };
+        tiling.require_width(widest, device.info(), problem.cells[0])?;
         let layout = Arc::new(Layout::new(extent, device.info(), options.slabs)?);
         let tiles: usize = (layout.slabs.iter())
-            .map(|slab| tiling.workgroups(problem.cells[0], &slab.cells))
-            .map(|[across, up, _]| across as usize * up as usize)
+            .map(|slab| tiling.tiles(widest, problem.cells[0], &slab.cells))
+            .map(|tiles| tiles.across as usize * tiles.up as usize)
             .sum();
         let small = tiles * Survey::size(precision) + (1 + RECORDS) * Progress::size(precision);
         let bytes = layout.elements() * cell_bytes + small as u64;
@@ -77,10 +82,8 @@ impl Memory {
 
         let swept = |label| Field::new(device, label, &layout, precision);
         Ok(Self {
-            states: [
-                State::new(device, &layout, precision)?,
-                State::new(device, &layout, precision)?,
-            ],
+            state: State::new(device, &layout, precision)?,
+            scratch: State::new(device, &layout, precision)?,
             swept: [swept("swept x")?, swept("swept y")?],
             surveys: device.buffer("surveys", tiles, precision)?,
             progress: device.buffer("progress", 1, precision)?,
@@ -93,7 +96,7 @@ impl Memory {
     pub fn set_initial_state(&self, problem: &Problem, walls: Walls) -> Result<()> {
         let [nx, ny] = problem.cells;
         let nx = nx as usize;
-        let State { cells, nodes } = &self.states[0];
+        let State { cells, nodes } = &self.state;
         cells.fill([0.0; 2], |row, values| {
             problem.paint_cells(row, &mut values[..nx]);
         })?;

@@ -94,7 +94,13 @@ impl Solver {
         }
         let tiling = (options.tiling).unwrap_or_else(|| Tiling::choose(info, problem.cells));
         let memory = Memory::new(device, problem, options, tiling)?;
-        let planner = Planner::new(device, problem, options, tiling, &memory)?;
+        let planner = Planner {
+            device,
+            problem,
+            options,
+            tiling,
+            memory: &memory,
+        };
         memory.set_initial_state(problem, options.walls)?;
         let survey = |parity| device.record(&planner.start(parity)?);
 
@@ -170,8 +176,7 @@ impl Solver {
             let message = format!("rows {rows:?} were asked for, and {field:?} has {height}");
             return Err(Error::Usage(message));
         }
-        let step = self.memory.progress.read_all()?.wait()?[0].step;
-        let state = &self.memory.states[step as usize % 2];
+        let state = &self.memory.state;
         let (pairs, part) = match field {
             Field::Density => (&state.cells, 0),
             Field::Energy => (&state.cells, 1),

@@ -2,160 +2,118 @@
 
 use super::memory::{Memory, State};
 use super::shared::{Mesh, SLOWEST, Schedule, Shape};
-use super::tiling::{DEFAULT_LANES, Tiling};
+use super::tiling::{DEFAULT_LANES, Reach, Tiling};
 use crate::Result;
-use crate::device::{Command, Device, Element, Kernel, Storage};
+use crate::device::{Command, Device, Element};
 use crate::hydro::problem::Problem;
 use crate::hydro::{Options, Walls};
-use crate::shader::BUILT_IN;
+use crate::shader::{BUILT_IN, Source};
 
-/// The values that a step's kernels read and write for each cell: 10 for the Lagrangian step, 10
-/// and 9 for the sweeps, and 4 for the survey.
-pub(super) const PASSES: u64 = 33;
+/// The values that a step's kernels read and write for each cell: 18 in an odd step and 20 in an
+/// even one.
+pub(super) const PASSES: u64 = 19;
+
+/// The rows that the second half of a step reads on either side of those that it writes.
+const SECOND_HALF_ROWS: u32 = 4;
+/// Those, and the three that the first half reads beyond them.
+pub(super) const HALO: u32 = SECOND_HALF_ROWS + 3;
+
+/// A marching kernel.
+#[derive(Clone, Copy)]
+pub(super) struct March {
+    name: &'static str,
+    pub reach: Reach,
+}
+
+/// The two halves of an odd step, which sweeps along x first, and those of an even step.
+///
+/// A sweep along y starts a kernel, since only a load can fetch the ghost rows that it needs.
+pub(super) const STEPS: [[March; 2]; 2] = [
+    [
+        March::new("hydro/lagrange_x", 6, 4),
+        March::new("hydro/y_survey", 2, 4),
+    ],
+    [
+        March::new("hydro/lagrange", 2, 0),
+        March::new("hydro/y_x_survey", 4, 5),
+    ],
+];
+const SURVEY: March = March::new("hydro/survey", 2, 0);
+
+impl March {
+    const fn new(name: &'static str, margin: u32, rehearsal: u32) -> Self {
+        let reach = Reach { margin, rehearsal };
+        Self { name, reach }
+    }
+}
 
 /// The part of a step that a launch belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
-    /// Viscosity, the time step and the summary.
+    /// The clock.
     Survey,
+    /// The first half of a step.
     Lagrange,
+    /// The second half.
     Remap,
     Halo,
 }
 
 impl Stage {
     pub(super) fn of(label: &str) -> Self {
+        let is_half = |half: usize| STEPS.iter().any(|step| step[half].name == label);
         match label {
-            "hydro/lagrange" => Self::Lagrange,
-            "hydro/sweep_x" | "hydro/sweep_y" => Self::Remap,
+            _ if is_half(0) => Self::Lagrange,
+            _ if is_half(1) => Self::Remap,
             "copy" => Self::Halo,
             _ => Self::Survey,
         }
     }
 }
 
-/// Rows beyond a slab's own, to the south and to the north.
-type Reach = [u32; 2];
-
-/// A sweep along one axis.
-struct Sweep {
-    first: Kernel,
-    second: Kernel,
-    /// The rows that it reads beyond those that it writes.
-    reach: Reach,
-}
-
 /// Makes the commands of a run.
 pub(super) struct Planner<'a> {
-    problem: &'a Problem,
-    options: &'a Options,
-    tiling: Tiling,
-    memory: &'a Memory,
-    lagrange: Kernel,
-    sweeps: [Sweep; 2],
-    survey: Kernel,
-    clock: Kernel,
+    pub device: &'a Device,
+    pub problem: &'a Problem,
+    pub options: &'a Options,
+    pub tiling: Tiling,
+    pub memory: &'a Memory,
 }
 
-impl<'a> Planner<'a> {
-    pub fn new(
-        device: &Device,
-        problem: &'a Problem,
-        options: &'a Options,
-        tiling: Tiling,
-        memory: &'a Memory,
-    ) -> Result<Self> {
-        let compose = |name: &str, sweep: &str| {
-            let choices = [
-                ("precision", options.precision.name()),
-                ("arithmetic", options.arithmetic.name()),
-                ("sweep", sweep),
-            ];
-            BUILT_IN.compose(name, &choices)
-        };
-        let march = |name: &str, sweep: &str| {
-            let source = compose(name, sweep)?;
-            device.compile(match tiling.lanes {
-                DEFAULT_LANES => source,
-                lanes => source.with_override("LANES", lanes.into()),
-            })
-        };
-        let sweep = |name: &str, reach: Reach| -> Result<Sweep> {
-            Ok(Sweep {
-                first: march(name, "first")?,
-                second: march(name, "second")?,
-                reach,
-            })
-        };
-        Ok(Self {
-            lagrange: march("hydro/lagrange", "")?,
-            sweeps: [
-                sweep("hydro/sweep_x", [1, 2])?,
-                sweep("hydro/sweep_y", [4, 3])?,
-            ],
-            survey: march("hydro/survey", "")?,
-            clock: device.compile(compose("hydro/clock", "")?)?,
-            problem,
-            options,
-            tiling,
-            memory,
-        })
-    }
+/// One kernel on every slab.
+struct Launches {
+    commands: Vec<Command>,
+    tiles: u32,
+}
 
+impl Planner<'_> {
     /// Records a state that no step made, such as step 0, and chooses the next time step.
-    pub fn start(&self, parity: usize) -> Result<Vec<Command>> {
-        self.survey(&self.memory.states[parity])
+    pub fn start(&self) -> Result<Vec<Command>> {
+        let Memory { state, scratch, .. } = self.memory;
+        let survey = self.on_each_slab(SURVEY, state, scratch, 0)?;
+        Ok([survey.commands, vec![self.clock(survey.tiles)?]].concat())
     }
 
     /// The step that follows an even (0) or an odd (1) number of steps.
     ///
-    /// Each stage also computes the halo rows that the later ones read, so that slabs exchange
+    /// Its first half also computes the halo rows that the second reads, so that slabs exchange
     /// rows only once.
     pub fn step(&self, parity: usize) -> Result<Vec<Command>> {
-        let (old, new) = (&self.memory.states[parity], &self.memory.states[1 - parity]);
-        let (one, other) = (&self.sweeps[parity], &self.sweeps[1 - parity]);
-        let both = [0, 1].map(|side| one.reach[side] + other.reach[side]);
+        let Memory { state, scratch, .. } = self.memory;
+        let [first, second] = STEPS[parity];
+        let first_half = self.on_each_slab(first, state, scratch, SECOND_HALF_ROWS)?;
+        let second_half = self.on_each_slab(second, scratch, state, 0)?;
         let stages = [
-            self.transform(&self.lagrange, old, new, both)?,
-            self.transform(&one.first, new, old, other.reach)?,
-            self.transform(&other.second, old, new, [0, 0])?,
-            new.cells.halo_exchange()?,
-            new.nodes.halo_exchange()?,
-            self.survey(new)?,
+            first_half.commands,
+            second_half.commands,
+            vec![self.clock(second_half.tiles)?],
+            state.cells.halo_exchange()?,
+            state.nodes.halo_exchange()?,
         ];
         Ok(stages.concat())
     }
 
-    fn transform(
-        &self,
-        kernel: &Kernel,
-        from: &State,
-        to: &State,
-        reach: Reach,
-    ) -> Result<Vec<Command>> {
-        let [swept_x, swept_y] = &self.memory.swept;
-        self.on_each_slab(kernel, reach, |slab| {
-            vec![
-                self.memory.progress.storage(),
-                from.cells.slab(slab),
-                from.nodes.slab(slab),
-                to.cells.slab(slab),
-                to.nodes.slab(slab),
-                swept_x.slab(slab),
-                swept_y.slab(slab),
-            ]
-        })
-    }
-
-    fn survey(&self, state: &State) -> Result<Vec<Command>> {
-        let (progress, surveys) = (
-            self.memory.progress.storage(),
-            self.memory.surveys.storage(),
-        );
-        let mut commands = self.on_each_slab(&self.survey, [0, 0], |slab| {
-            let (cells, nodes) = (state.cells.slab(slab), state.nodes.slab(slab));
-            vec![progress, cells, nodes, surveys]
-        })?;
+    fn clock(&self, tiles: u32) -> Result<Command> {
         let schedule = Schedule {
             shape: self.shape(),
             timestep_rise: self.problem.timestep_rise,
@@ -163,44 +121,82 @@ impl<'a> Planner<'a> {
             end_time: self.problem.end_time,
             end_time_slack: SLOWEST,
             end_step: self.problem.end_step.try_into().unwrap_or(u32::MAX),
+            tiles,
         };
-        commands.push(self.clock.launch(
+        let Memory {
+            progress,
+            surveys,
+            records,
+            ..
+        } = self.memory;
+        self.device.compile(self.compose("hydro/clock")?)?.launch(
             Schedule::to_bytes(&[schedule], self.options.precision),
-            &[progress, surveys, self.memory.records.storage()],
+            &[progress.storage(), surveys.storage(), records.storage()],
             [1, 1, 1],
-        )?);
-        Ok(commands)
+        )
     }
 
-    fn on_each_slab<'b>(
+    /// Computes each slab's own rows, and `extra_rows` on either side.
+    fn on_each_slab(
         &self,
-        kernel: &Kernel,
-        [south, north]: Reach,
-        buffers: impl Fn(usize) -> Vec<&'b Storage>,
-    ) -> Result<Vec<Command>> {
-        let [nx, ny] = self.problem.cells;
+        march: March,
+        from: &State,
+        to: &State,
+        extra_rows: u32,
+    ) -> Result<Launches> {
+        let source = self.compose(march.name)?;
+        let kernel = self.device.compile(match self.tiling.lanes {
+            DEFAULT_LANES => source,
+            lanes => source.with_override("LANES", lanes.into()),
+        })?;
+        let ([nx, ny], memory) = (self.problem.cells, self.memory);
         let (mut commands, mut tiles_before) = (Vec::new(), 0);
-        for (index, slab) in self.memory.layout.slabs.iter().enumerate() {
-            let rows = slab.cells.start.saturating_sub(south)..ny.min(slab.cells.end + north);
+        for (index, slab) in memory.layout.slabs.iter().enumerate() {
+            let own = &slab.cells;
+            let rows = own.start.saturating_sub(extra_rows)..ny.min(own.end + extra_rows);
+            let tiles = self.tiling.tiles(march.reach, nx, &rows);
             let mesh = Mesh {
                 shape: self.shape(),
                 nx: nx as i32,
                 ny: ny as i32,
                 first_stored_row: slab.stored.start as i32,
                 last_stored_row: slab.stored.end as i32 - 1,
-                pitch: self.memory.layout.pitch as i32,
+                pitch: memory.layout.pitch as i32,
                 first_row: rows.start as i32,
                 end_row: rows.end as i32,
                 tile_rows: self.tiling.rows as i32,
+                rows_spared: tiles.rows_spared as i32,
+                margin: march.reach.margin as i32,
+                tiles_across: tiles.across,
                 tiles_before,
                 ideal_walls: (self.options.walls == Walls::Ideal).into(),
             };
-            let workgroups = self.tiling.workgroups(nx, &rows);
-            tiles_before += workgroups[0] * workgroups[1];
+            let buffers = [
+                memory.progress.storage(),
+                from.cells.slab(index),
+                from.nodes.slab(index),
+                to.cells.slab(index),
+                to.nodes.slab(index),
+                memory.swept[0].slab(index),
+                memory.swept[1].slab(index),
+                memory.surveys.storage(),
+            ];
             let parameters = Mesh::to_bytes(&[mesh], self.options.precision);
-            commands.push(kernel.launch(parameters, &buffers(index), workgroups)?);
+            commands.push(kernel.launch(parameters, &buffers, [tiles.across, tiles.up, 1])?);
+            tiles_before += tiles.across * tiles.up;
         }
-        Ok(commands)
+        Ok(Launches {
+            commands,
+            tiles: tiles_before,
+        })
+    }
+
+    fn compose(&self, name: &str) -> Result<Source> {
+        let choices = [
+            ("precision", self.options.precision.name()),
+            ("arithmetic", self.options.arithmetic.name()),
+        ];
+        Ok(BUILT_IN.compose(name, &choices)?)
     }
 
     fn shape(&self) -> Shape {

@@ -1,6 +1,7 @@
 use super::*;
 use crate::Precision;
 use crate::device::testing::{devices, plain_wgpu};
+use crate::hydro::deck::EXAMPLES;
 use crate::hydro::problem::{Shape, State};
 use crate::hydro::testing::configurations;
 use crate::hydro::testing::plain::Plain;
@@ -79,7 +80,7 @@ fn tiling(device: &Device, rows: u32) -> Tiling {
         lanes: if precompiled {
             tiling::DEFAULT_LANES
         } else {
-            16
+            20
         },
         rows,
     }
@@ -93,6 +94,26 @@ fn the_plain_scheme_gives_cloverleafs_bits() {
     let expected = ["density", "energy", "xvel", "yvel"].map(|name| rows(name).concat());
     let deck = Deck::built_in("tiny_walls").unwrap();
     assert_eq!(plain_fields(&deck, Walls::Reference), expected.concat());
+}
+
+/// So they are the same on every back end that has exact arithmetic.
+#[test]
+fn exact_arithmetic_gives_the_plain_schemes_bits_on_the_small_decks() {
+    let mut exact = configurations();
+    exact.retain(|(_, options)| {
+        options.arithmetic == Arithmetic::Exact && options.precision == Precision::F64
+    });
+    for example in EXAMPLES.iter().filter(|each| !each.name.starts_with("bm")) {
+        let mut deck = Deck::built_in(example.name).unwrap();
+        let mut expected = None;
+        for (device, options) in &exact {
+            let mut solver = Solver::new(device, &deck, options).unwrap();
+            deck.problem.end_step = solver.advance(u64::MAX).unwrap().number;
+            let expected = expected.get_or_insert_with(|| plain_fields(&deck, Walls::Reference));
+            let fields = FIELDS.map(|field| solver.read(field).unwrap()).concat();
+            assert!(fields == *expected, "{} on {device:?}", example.name);
+        }
+    }
 }
 
 #[test]
@@ -118,11 +139,15 @@ fn meshes_that_end_near_a_tiles_edge_match_the_plain_scheme() {
     for (device, mut options) in configurations() {
         let tiling = tiling(&device, 4);
         options.tiling = Some(tiling);
-        let width = tiling.columns();
-        for (nx, ny) in (width - 1..=width + 3).zip([5, 3, 4, 7, 6]) {
+        let widths = step::STEPS
+            .as_flattened()
+            .iter()
+            .map(|march| tiling.columns(march.reach));
+        let (least, most) = (widths.clone().min().unwrap(), widths.max().unwrap());
+        for (nx, ny) in (least - 1..=most + 3).zip((3..=7).cycle()) {
             assert_matches_plain(&device, [nx, ny], &options);
         }
-        assert_matches_plain(&device, [3 * width, 9], &options);
+        assert_matches_plain(&device, [3 * most, 9], &options);
     }
 }
 

@@ -42,7 +42,7 @@ impl FunctionWriter<'_, '_> {
             (Op::Add, _) => "+",
             (Op::Subtract, _) => "-",
             (Op::Multiply, _) => "*",
-            (Op::Divide, Some(Float)) => "/",
+            (Op::Divide, Some(Float)) if !self.module.program.source.is_exact() => "/",
             (Op::Divide, _) => "divide",
             (Op::Modulo, Some(Float)) => "remainder",
             (Op::Modulo, _) => "modulo",

@@ -17,7 +17,8 @@
 //! - Subgroup operations must be reached by every lane that has not returned. WGSL requires that,
 //!   but naga does not check it.
 //!
-//! Unless the source is trusted, indices are clamped and workgroup memory is zeroed.
+//! Unless the source is trusted, indices are clamped and workgroup memory is zeroed. If it is
+//! trusted and not exact, `reciprocal` of `shaders/common/real.wgsl` becomes the prelude's.
 
 mod entry;
 mod expression;

@@ -123,6 +123,28 @@ WGSL_INTEGERS(insertBits, WGSL_AB_FIELD, with_bit_field(a, b, offset, bits_that_
 
 // Floats.
 
+// The compiler's f64 division leaves its fast path for a numerator of zero, and much of a flow is
+// at rest. Zero times a finite quotient with the right sign is the same result.
+FN f32 divide(f32 a, f32 b) { return a / b; }
+FN f64 divide(f64 a, f64 b) {
+    const f64 quotient = (a == 0 ? 1e-18 : a) / b;
+    return a == 0 ? a * quotient : quotient;
+}
+
+// For normal numbers, within an ulp: the hardware's 20 bits, and one cubic step. Unlike a
+// division it has no branch, so the compiler can interleave several.
+FN f32 reciprocal(f32 a) { return 1 / a; }
+FN f64 reciprocal(f64 a) {
+#if defined(__CUDACC_RTC__) || defined(__NVCC__)
+    f64 guess;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(a));
+    const f64 error = ::fma(-a, guess, 1.0);
+    return ::fma(guess, ::fma(error, error, error), guess);
+#else
+    return 1 / a;
+#endif
+}
+
 #define WGSL_LIBM1(name, c) FN f32 name(f32 a) { return ::c##f(a); } FN f64 name(f64 a) { return ::c(a); } WGSL_EACH(name)
 #define WGSL_LIBM2(name, c, B32, B64) \
     FN f32 name(f32 a, B32 b) { return ::c##f(a, b); } FN f64 name(f64 a, B64 b) { return ::c(a, b); } WGSL_EACH(name)

@@ -9,6 +9,7 @@ use super::Result;
 use super::expression::variant_name;
 use super::function::FunctionWriter;
 use super::module::Item;
+use crate::shader::Program;
 
 impl FunctionWriter<'_, '_> {
     pub fn statements(&mut self, block: &Block) -> Result<()> {
@@ -90,7 +91,14 @@ impl FunctionWriter<'_, '_> {
                 ref arguments,
                 result,
             } => {
-                let call = self.call(function, arguments, span)?;
+                let Program { source, module, .. } = self.module.program;
+                let is_reciprocal =
+                    module.functions[function].name.as_deref() == Some("reciprocal");
+                let call = if is_reciprocal && source.trusted && !source.is_exact() {
+                    self.call_on_components("reciprocal", arguments)?
+                } else {
+                    self.call(function, arguments, span)?
+                };
                 self.evaluate(&call, result)
             }
             Statement::ControlBarrier(barrier) => {

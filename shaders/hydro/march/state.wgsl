@@ -1,0 +1,36 @@
+// The state that a kernel reads, and the state that it writes.
+
+//# import hydro/march/exchange
+//# import hydro/march/walls
+//# import hydro/progress
+
+@group(0) @binding(1) var<storage, read> progress: Progress;
+@group(0) @binding(2) var<storage, read> cells: array<real2>;
+@group(0) @binding(3) var<storage, read> nodes: array<real2>;
+@group(0) @binding(4) var<storage, read_write> new_cells: array<real2>;
+@group(0) @binding(5) var<storage, read_write> new_nodes: array<real2>;
+// Bindings 6 and 7 are the swept volumes, which some kernels write and others read.
+@group(0) @binding(8) var<storage, read_write> surveys: array<Survey>;
+
+// One lane's part of a row. Stages hand these on.
+struct State {
+    // Density and energy.
+    cell: real2,
+    // Velocity.
+    node: real2,
+}
+
+// What lies beyond a wall means nothing.
+fn load_state(row: i32, lane: Lane) -> State {
+    let at = row_start(row) + clamp(lane.column, 0, mesh.nx);
+    return State(cells[at], nodes[at]);
+}
+
+// The place after a row's last cell, and the row after the last, get a value that is never used.
+fn store_state(state: State, row: i32, tile: Tile, lane: Lane) {
+    if owns_node_row(tile, row) && lane.owns_nodes {
+        let at = row_start(row) + lane.column;
+        new_cells[at] = state.cell;
+        new_nodes[at] = state.node;
+    }
+}

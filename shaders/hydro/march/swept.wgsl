@@ -1,0 +1,26 @@
+// The swept volumes, as the kernels after the Lagrangian step read them.
+
+//# import hydro/march/walls
+
+@group(0) @binding(6) var<storage, read> swept_x: array<real>;
+@group(0) @binding(7) var<storage, read> swept_y: array<real>;
+
+// Of a cell's west and east faces. Beyond a wall they still need `with_signs`.
+fn load_swept_x(column: i32, row: i32) -> Flow {
+    return Flow(
+        swept_x[row_start(row) + node_index(column, mesh.nx)],
+        swept_x[row_start(row) + node_index(column + 1, mesh.nx)],
+    );
+}
+
+fn with_signs(flow: Flow, column: i32) -> Flow {
+    return Flow(
+        reflected(flow.entering, column, mesh.nx),
+        reflected(flow.leaving, column + 1, mesh.nx),
+    );
+}
+
+// Of a cell's south face. Beyond a wall it still needs `reflected`.
+fn load_swept_y(column: i32, row: i32) -> real {
+    return swept_y[row_start(node_index(row, mesh.ny)) + column];
+}
