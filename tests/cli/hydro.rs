@@ -150,6 +150,25 @@ fn a_breakdown_is_status_1_and_is_logged() {
     assert_eq!(folder.names(), ["clover.in", "clover.out"]);
 }
 
+/// Ahead of the shock, rounding leaves energies such as -1e-140. The answer is CloverLeaf's.
+#[test]
+fn a_blast_into_gas_with_no_energy_runs_to_its_end() {
+    let folder = Folder::new();
+    folder.write(
+        "clover.in",
+        "*clover
+         state 1 density=1.0 energy=0.0
+         state 2 density=1.0 energy=2.5 geometry=circle xmin=4.0 ymin=5.0 radius=2.0
+         x_cells=41 y_cells=37 xmax=10.0 ymax=10.0
+         initial_timestep=0.04 max_timestep=0.04 end_step=120
+         *endclover",
+    );
+    for arithmetic in ["fast", "exact"] {
+        let ran = folder.run(&format!("hydro --json --arithmetic {arithmetic}"));
+        assert_near(&ran.done().json()["kinetic_energy"], 5.222311, 1e-5);
+    }
+}
+
 #[test]
 fn bad_input_is_status_2() {
     let folder = Folder::new();
