@@ -87,6 +87,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         "Deck:   {}, {nx} x {ny} cells, {}, {} arithmetic, {} walls",
         deck.name, options.precision, options.arithmetic, options.walls
     ));
+    if options.precision == Precision::F32
+        && let Some((name, scale)) = deck.problem.scale_beyond_f32()
+    {
+        console::tell(format!(
+            "warning: f32 cannot square this deck's {name}, {scale:.0e}, so the run may be wrong \
+             or break down; use f64, or other units"
+        ));
+    }
 
     let mut run = Run::start(&device, &deck, &options, &mut log, &arguments.out)?;
     let setup_seconds = began.elapsed().as_secs_f64();

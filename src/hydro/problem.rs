@@ -69,6 +69,21 @@ impl Problem {
         }
     }
 
+    /// A scale of the problem that f32 cannot square, as the scheme must, and its name.
+    pub fn scale_beyond_f32(&self) -> Option<(&'static str, f64)> {
+        let largest = |of: fn(&State) -> f64| self.states.iter().map(of).fold(0.0, f64::max);
+        let [dx, dy] = self.spacing();
+        let gradient = largest(|state| state.density * state.energy) / dx.min(dy);
+        let scales = [
+            ("density", largest(|state| state.density)),
+            ("energy", largest(|state| state.energy)),
+            ("cell size", dx.max(dy)),
+            ("pressure gradient", gradient),
+        ];
+        let fits = |scale: f64| scale == 0.0 || (1e-18..=1e18).contains(&scale);
+        scales.into_iter().find(|&(_, scale)| !fits(scale))
+    }
+
     /// Whether a shape takes any cell of the mesh.
     pub fn paints_a_cell(&self, shape: Shape) -> bool {
         let [x, y] = self.axes();

@@ -70,6 +70,17 @@ fn precision_and_walls_reach_the_solver() {
 }
 
 #[test]
+fn units_too_small_for_f32_are_told() {
+    let folder = Folder::new();
+    let warning = "f32 cannot square this deck's density, 1e-24";
+    folder.write("clover.in", "*clover\nstate 1 density=1e-24 energy=1\n");
+    folder.run("hydro --precision f32").ended(0, warning);
+    for arguments in ["hydro", "hydro default --precision f32"] {
+        assert!(!folder.run(arguments).done().err.contains("cannot square"));
+    }
+}
+
+#[test]
 fn clover_in_is_the_default_and_a_file_wins_over_a_built_in_name() {
     let Some(folder) = Folder::with_device() else {
         return;
