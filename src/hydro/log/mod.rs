@@ -113,7 +113,8 @@ impl<W: Write> Log<W> {
                 self.summary()?;
             }
         }
-        Ok(())
+        // Someone may be following the log on a stream.
+        self.out.flush()
     }
 
     /// The final summary, the verdict and the closing lines.
