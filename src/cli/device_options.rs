@@ -1,6 +1,7 @@
 //! The options that choose a device, which every command that computes takes.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroUsize, ParseIntError};
+use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
 
@@ -30,7 +31,7 @@ pub(super) struct DeviceOptions {
 
     /// How many threads the cpu back end uses [default: one for each processor]
     #[arg(long, env = "MARSILEA_THREADS", value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    threads: Option<Threads>,
 
     /// Keep the fields in CUDA's managed memory
     #[arg(long)]
@@ -51,6 +52,21 @@ enum BackendChoice {
     Cpu,
 }
 
+/// Nothing if the variable is set to nothing.
+#[derive(Clone, Copy)]
+struct Threads(Option<NonZeroUsize>);
+
+impl FromStr for Threads {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> std::result::Result<Self, ParseIntError> {
+        if text.is_empty() {
+            return Ok(Self(None));
+        }
+        Ok(Self(Some(text.parse::<NonZeroUsize>()?)))
+    }
+}
+
 impl DeviceOptions {
     #[cfg(feature = "viewer")]
     pub fn precision(&self) -> Option<Precision> {
@@ -68,7 +84,7 @@ impl DeviceOptions {
             },
             device: self.device.clone().filter(|name| !name.is_empty()),
             precision: self.precision.unwrap_or(precision),
-            threads: self.threads,
+            threads: self.threads.and_then(|threads| threads.0),
             managed: self.managed,
             ..Request::default()
         }

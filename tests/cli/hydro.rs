@@ -237,7 +237,12 @@ fn a_variable_set_to_nothing_is_not_set() {
     let Some(folder) = Folder::with_device() else {
         return;
     };
-    let names = ["MARSILEA_BACKEND", "MARSILEA_DEVICE", "MARSILEA_ARITHMETIC"];
+    let names = [
+        "MARSILEA_BACKEND",
+        "MARSILEA_DEVICE",
+        "MARSILEA_ARITHMETIC",
+        "MARSILEA_THREADS",
+    ];
     Ran::of(
         folder
             .command("hydro tiny_corner")
