@@ -100,6 +100,9 @@ pub(super) fn open(request: &Request) -> Result<Device> {
     if kind == DeviceKind::Software {
         console::tell("note: a software driver is slow; `marsilea devices` shows what was found");
     }
+    if kind == DeviceKind::Cpu && request.backend.is_none() && request.device.is_none() {
+        console::tell("note: no GPU can run this; `marsilea devices` shows what was found");
+    }
     if let Some(warning) = device.warning() {
         console::tell(format!("warning: {warning}"));
     }
