@@ -205,7 +205,8 @@ fn tujunga() {
     assert_eq!(report["cells"], serde_json::json!([256, 200]));
     let volume = |key: &str| report["volume"][key].as_f64().unwrap();
     at_most("storage", volume("final") / 1.959e6 - 1.0, 0.01);
-    let kept = volume("final") + volume("outflow") - volume("inflow");
+    assert_eq!(volume("inflow"), 0.0);
+    let kept = volume("final") + volume("outflow");
     at_most("budget", kept / 2.304e6 - 1.0, 1e-5);
     let speeds = case
         .folder

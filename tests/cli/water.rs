@@ -135,6 +135,26 @@ fn every_example_runs_when_saved_and_keeps_its_water() {
 }
 
 #[test]
+fn an_outfall_lets_nothing_in() {
+    let folder = Folder::new();
+    // Each current runs away from two of the edges.
+    for discharge in [0.5, -0.5] {
+        let scenario = format!(
+            "end_time = 2.0
+            grid = {{ cells = [10, 10], size = [20.0, 20.0] }}
+            initial = {{ depth = 1.0, discharge_x = {discharge}, discharge_y = {discharge} }}
+            boundary = {{ west = 'outfall', east = 'outfall', south = 'outfall', north = 'outfall' }}"
+        );
+        folder.write("current.toml", scenario);
+        let report = folder.run("water current.toml --json").done().json();
+        let volume = |key: &str| report["volume"][key].as_f64().unwrap();
+        assert_eq!(volume("inflow"), 0.0);
+        assert!(volume("outflow") > 10.0);
+        assert_near(&report["volume"]["final"], 400.0 - volume("outflow"), 1e-5);
+    }
+}
+
+#[test]
 fn a_stopped_run_writes_its_last_state() {
     let folder = Folder::new();
     let report = folder

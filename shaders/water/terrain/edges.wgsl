@@ -66,16 +66,19 @@ fn with_ghosts(nearest: Cell, column: i32, row: i32) -> Cell {
     return ghost_at(row, column, 1, edge.xzyw, second.xzyw).xzyw;
 }
 
-// The face numbered `index` along `axis`. If it is on the edge, a wall passes no water and a
-// discharge passes exactly its own.
+// The face numbered `index` along `axis`. If it is on the edge, a wall passes no water, a
+// discharge passes exactly its own, and an outfall lets none in, though its ghost is wet.
 fn with_edge_flux(through: Face, index: i32, position: i32, axis: i32) -> Face {
     var fixed = through;
     let high = index == mesh.model.cells[axis];
     if is_bounded(axis) & ((index == 0) | high) {
         let order = order_at(axis, high, position);
-        if (order.x == real(WALL)) | (order.x == real(DISCHARGE)) {
-            fixed.left.mass = -order.y;
-            fixed.right.mass = order.y;
+        let inward = select(through.right.mass, -through.left.mass, high);
+        let backflow = (order.x == real(OUTFALL)) & (inward > 0.0);
+        if (order.x == real(WALL)) | (order.x == real(DISCHARGE)) | backflow {
+            let given = select(order.y, 0.0, backflow);
+            fixed.left.mass = -given;
+            fixed.right.mass = given;
             fixed.left.momentum.y = 0.0;
             fixed.right.momentum.y = 0.0;
         }
