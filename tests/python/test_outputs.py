@@ -11,7 +11,13 @@ from rasterio.transform import Affine
 
 from conftest import Marsilea
 
-MAPS = ["max_depth", "max_level", "max_speed", "max_hazard", "arrival_time"]
+UNITS = {
+    "max_depth": "m",
+    "max_level": "m",
+    "max_speed": "m/s",
+    "max_hazard": "m2/s",
+    "arrival_time": "s",
+}
 US_FOOT = 1200 / 3937
 
 
@@ -49,10 +55,11 @@ def test_outputs_lie_on_the_terrain(
     assert report["gauges"]["shore"]["final_level"] == pytest.approx(2.5)
     assert report["gauges"]["shore"]["arrival_time"] == 0
 
-    for name in MAPS:
+    for name, unit in UNITS.items():
         with rasterio.open(tmp_path / "lake" / f"{name}.tif") as result:
             assert result.crs == rasterio.CRS.from_string(crs)
             assert result.transform.almost_equals(transform, 1e-9)
+            assert result.units == (unit,)
             values = result.read(1, masked=True)
         assert values.mask[0, 0]
         assert values.count() == (16 if name in ("max_level", "arrival_time") else 47)
@@ -72,6 +79,18 @@ def test_outputs_lie_on_the_terrain(
     with rasterio.open(f"netcdf:{path}:depth") as layer:
         assert layer.crs.to_epsg() == rasterio.CRS.from_string(crs).to_epsg()
         assert layer.transform.almost_equals(transform, 1e-6)
+
+
+def test_depths_on_a_map_in_feet_read_back_as_metres(marsilea: Marsilea, tmp_path: Path) -> None:
+    write_dem(tmp_path / "dem.tif", "EPSG:2229", Affine(100, 0, 6.5e6, 0, -100, 1.9e6))
+    start = "steps = 1\nterrain.bed = 'dem.tif'\n"
+    (tmp_path / "lake.toml").write_text(start + "initial.level = 2.5")
+    (tmp_path / "again.toml").write_text(start + "initial.depth = 'lake/max_depth.tif'")
+    first, second = (
+        json.loads(marsilea("water", name, "--json").stdout)["volume"]["initial"]
+        for name in ("lake.toml", "again.toml")
+    )
+    assert second == pytest.approx(first)
 
 
 def test_maxima_bound_every_frame(marsilea: Marsilea, tmp_path: Path) -> None:

@@ -21,12 +21,13 @@ const FIELDS: &str = "fields.nc";
 const GAUGES: &str = "gauges.csv";
 const SECTIONS: &str = "sections.csv";
 const PICTURE: &str = "max_depth.png";
-const MAPS: [(Field, &str); 5] = [
-    (Field::MaxDepth, "max_depth.tif"),
-    (Field::MaxLevel, "max_level.tif"),
-    (Field::MaxSpeed, "max_speed.tif"),
-    (Field::MaxHazard, "max_hazard.tif"),
-    (Field::ArrivalTime, "arrival_time.tif"),
+/// Each map's field, file and unit.
+const MAPS: [(Field, &str, &str); 5] = [
+    (Field::MaxDepth, "max_depth.tif", "m"),
+    (Field::MaxLevel, "max_level.tif", "m"),
+    (Field::MaxSpeed, "max_speed.tif", "m/s"),
+    (Field::MaxHazard, "max_hazard.tif", "m2/s"),
+    (Field::ArrivalTime, "arrival_time.tif", "s"),
 ];
 
 /// About how many values pass through the host's memory at a time.
@@ -36,7 +37,7 @@ const BAND_CELLS: u32 = 1 << 20;
 pub(crate) fn file_names(scenario: &Scenario) -> impl Iterator<Item = (&'static str, bool)> {
     let output = &scenario.description.output;
     let (fields, maps) = (output.has_fields(), output.has_maps());
-    let rasters = MAPS.map(|(_, name)| (name, maps));
+    let rasters = MAPS.map(|(_, name, _)| (name, maps));
     let others = [
         (FIELDS, fields),
         (GAUGES, true),
@@ -173,8 +174,9 @@ impl<'a> Results<'a> {
 
 fn write_maps(folder: &Path, solver: &Solver, scenario: &Scenario) -> Result<()> {
     let site = &scenario.site;
-    for (field, name) in MAPS {
-        let mut map = GeoTiffWriter::create(&folder.join(name), &site.frame, &site.crs)?;
+    for (field, name, unit) in MAPS {
+        let path = folder.join(name);
+        let mut map = GeoTiffWriter::create(&path, &site.frame, &site.crs)?.with_unit(unit);
         for rows in bands(scenario.cells()) {
             let values = solver.read_rows(field, rows)?.into_iter();
             map.write_rows(&values.map(|value| value as f32).collect::<Vec<_>>())?;
