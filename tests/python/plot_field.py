@@ -8,6 +8,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import xarray
 from matplotlib.axes import Axes
+from PIL import Image
 from rasterio import open as open_raster
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -78,11 +79,13 @@ def main() -> None:
     run_up(next(panels))
     ours = table(RESULTS / "conical-island/gauges.csv")
     theirs = table(DATA / "conical-island/gauges-b.csv")
-    theirs[:, 0] -= 20
+    theirs -= [20, *theirs[:125, 1:].mean(axis=0)]  # as the test does: still water is zero
     for column, name in enumerate((6, 9, 16, 22), start=1):
         title = f"Conical island, gauge {name}"
         history(next(panels), title, theirs[:, [0, column + 4]], ours[:, [0, column]], 5)
-    figure.savefig(ROOT / "docs/img/field-cases.png", dpi=90)
+    picture = ROOT / "docs/img/field-cases.png"
+    figure.savefig(picture, dpi=90)
+    Image.open(picture).convert("RGB").quantize(64).save(picture, optimize=True)
 
 
 if __name__ == "__main__":
