@@ -12,3 +12,7 @@ fn greater(a: real, b: real) -> real {
 fn is_finite(x: real) -> bool {
     return (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u;
 }
+
+fn reciprocal(x: real) -> real {
+    return 1.0 / x;
+}

@@ -14,3 +14,12 @@ fn greater(a: real, b: real) -> real {
 fn is_finite(x: real) -> bool {
     return (bitcast<u32>(f32(x * 1e-270)) & 0x7f800000u) != 0x7f800000u;
 }
+
+// Of a number that is neither zero, subnormal nor infinite, within an ulp or so. Vulkan's f64
+// division is much slower than its inverse root, whose accuracy one Newton step makes sure of.
+// Both translators put their own in place of this function.
+fn reciprocal(x: real) -> real {
+    let root = inverseSqrt(abs(x));
+    let guess = select(root, -root, x < 0.0) * root;
+    return fma(guess, fma(-x, guess, 1.0), guess);
+}

@@ -2,7 +2,6 @@
 
 //# import common/real
 //# import hydro/formulas/equation_of_state
-//# import hydro/progress
 //# import view/lattice
 //# share DENSITY ENERGY PRESSURE GAS_SPEED SCHLIEREN
 
@@ -12,29 +11,18 @@ const PRESSURE: u32 = 2u;
 const GAS_SPEED: u32 = 3u;
 const SCHLIEREN: u32 = 4u;
 
-// The host may not yet know how many steps have been taken, so both states are bound.
-@group(0) @binding(2) var<storage, read> progress: Progress;
-@group(0) @binding(3) var<storage, read> even_cells: array<real2>;
-@group(0) @binding(4) var<storage, read> even_nodes: array<real2>;
-@group(0) @binding(5) var<storage, read> odd_cells: array<real2>;
-@group(0) @binding(6) var<storage, read> odd_nodes: array<real2>;
+@group(0) @binding(2) var<storage, read> cells: array<real2>;
+@group(0) @binding(3) var<storage, read> nodes: array<real2>;
 
 // Density and energy.
 fn gas_at(column: i32, row: i32) -> vec2<f32> {
     let band = sampling.band;
     let index = index_in(band, clamp(column, 0, band.cells.x - 1), clamp(row, 0, band.cells.y - 1));
-    if (progress.step & 1u) == 0u {
-        return vec2<f32>(even_cells[index]);
-    }
-    return vec2<f32>(odd_cells[index]);
+    return vec2<f32>(cells[index]);
 }
 
 fn velocity_at(column: i32, row: i32) -> vec2<f32> {
-    let index = index_in(sampling.band, column, row);
-    if (progress.step & 1u) == 0u {
-        return vec2<f32>(even_nodes[index]);
-    }
-    return vec2<f32>(odd_nodes[index]);
+    return vec2<f32>(nodes[index_in(sampling.band, column, row)]);
 }
 
 fn quantity_at(i: i32, j: i32) -> f32 {

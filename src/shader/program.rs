@@ -70,6 +70,11 @@ impl Program {
         })
     }
 
+    /// Whether a function is `reciprocal` of `shaders/common`, which a translator may replace.
+    pub fn is_reciprocal(&self, function: Handle<naga::Function>) -> bool {
+        self.source.trusted && self.module.functions[function].name.as_deref() == Some("reciprocal")
+    }
+
     /// The binding behind a variable of `module`, and its place in `bindings`.
     pub fn binding_of(&self, variable: Handle<GlobalVariable>) -> Option<(usize, &Binding)> {
         let number = self.module.global_variables[variable].binding?.binding;

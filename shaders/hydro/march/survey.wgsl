@@ -20,7 +20,8 @@ fn survey_of(cell: StressedCell, column: i32, row: i32) -> Survey {
     let kinetic = 0.125 * gas.density * speeds_squared;
 
     var fault = select(0u, TOO_FAST, forbids(rates, SHORTEST_STEP, mesh.shape));
-    fault = select(fault, NEGATIVE_ENERGY, gas.energy < 0.0);
+    // Rounding leaves gas that started with no energy a hair either side of zero.
+    fault = select(fault, NEGATIVE_ENERGY, gas.energy < -SMALL);
     fault = select(fault, NO_DENSITY, gas.density <= 0.0);
     fault = select(NOT_FINITE, fault, is_finite(internal + kinetic));
     let placed = (fault << FAULT_ROW_BITS) | u32(row);

@@ -59,7 +59,7 @@ impl Solver {
 
     /// Looks the state over without taking a step.
     pub(super) fn survey(&mut self) -> Result<()> {
-        self.surveys[self.progress.step as usize % 2].submit()?;
+        self.survey.submit()?;
         self.batches
             .in_flight()
             .push_back(self.memory.records.read_all()?);
@@ -70,14 +70,9 @@ impl Solver {
         &self.memory.layout
     }
 
-    /// The buffer that holds the `Progress` of `shaders/hydro/progress.wgsl`.
-    pub(crate) fn progress_buffer(&self) -> &Storage {
-        self.memory.progress.storage()
-    }
-
-    /// A slab's cells and nodes after an even number of steps, and after an odd one.
-    pub(crate) fn state_buffers(&self, slab: usize) -> [[&Storage; 2]; 2] {
-        let states = self.memory.states.each_ref();
-        states.map(|state| [state.cells.slab(slab), state.nodes.slab(slab)])
+    /// A slab's cells and nodes.
+    pub(crate) fn state_buffers(&self, slab: usize) -> [&Storage; 2] {
+        let state = &self.memory.state;
+        [state.cells.slab(slab), state.nodes.slab(slab)]
     }
 }

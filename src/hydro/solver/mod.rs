@@ -64,8 +64,8 @@ pub struct Solver {
     options: Options,
     memory: Memory,
     batches: Batches<Read<Progress>>,
-    /// The survey alone, after an even and after an odd number of steps.
-    surveys: [Recording; 2],
+    /// The survey alone.
+    survey: Recording,
     /// The last record that the host has seen.
     progress: Progress,
     profile: Vec<(Stage, f64)>,
@@ -102,11 +102,10 @@ impl Solver {
             memory: &memory,
         };
         memory.set_initial_state(problem, options.walls)?;
-        let survey = |parity| device.record(&planner.start(parity)?);
 
         let steps = [planner.step(0)?, planner.step(1)?];
         let mut solver = Self {
-            surveys: [survey(0)?, survey(1)?],
+            survey: device.record(&planner.start()?)?,
             batches: Batches::new(device, problem.cells, &steps)?,
             progress: Progress::zeroed(),
             profile: Vec::new(),

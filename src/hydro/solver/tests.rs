@@ -103,8 +103,11 @@ fn exact_arithmetic_gives_the_plain_schemes_bits_on_the_small_decks() {
     exact.retain(|(_, options)| {
         options.arithmetic == Arithmetic::Exact && options.precision == Precision::F64
     });
-    for example in EXAMPLES.iter().filter(|each| !each.name.starts_with("bm")) {
+    for example in EXAMPLES {
         let mut deck = Deck::built_in(example.name).unwrap();
+        if deck.cells().iter().product::<u32>() > 10_000 {
+            continue;
+        }
         let mut expected = None;
         for (device, options) in &exact {
             let mut solver = Solver::new(device, &deck, options).unwrap();

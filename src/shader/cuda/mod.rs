@@ -18,7 +18,7 @@
 //!   but naga does not check it.
 //!
 //! Unless the source is trusted, indices are clamped and workgroup memory is zeroed. If it is
-//! trusted and not exact, `reciprocal` of `shaders/common/real.wgsl` becomes the prelude's.
+//! trusted, `reciprocal` of `shaders/common` becomes the prelude's.
 
 mod entry;
 mod expression;

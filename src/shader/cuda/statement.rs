@@ -9,7 +9,6 @@ use super::Result;
 use super::expression::variant_name;
 use super::function::FunctionWriter;
 use super::module::Item;
-use crate::shader::Program;
 
 impl FunctionWriter<'_, '_> {
     pub fn statements(&mut self, block: &Block) -> Result<()> {
@@ -91,10 +90,7 @@ impl FunctionWriter<'_, '_> {
                 ref arguments,
                 result,
             } => {
-                let Program { source, module, .. } = self.module.program;
-                let is_reciprocal =
-                    module.functions[function].name.as_deref() == Some("reciprocal");
-                let call = if is_reciprocal && source.trusted && !source.is_exact() {
+                let call = if self.module.program.is_reciprocal(function) {
                     self.call_on_components("reciprocal", arguments)?
                 } else {
                     self.call(function, arguments, span)?

@@ -320,6 +320,15 @@ impl<'a> Lowering<'a> {
                 function,
                 ref arguments,
                 result,
+            } if self.program.is_reciprocal(function) => {
+                let argument = self.scalars(arguments[0])?;
+                let value = self.build.apply("1.0 / $0", &argument);
+                self.keep(result, vec![value]);
+            }
+            Statement::Call {
+                function,
+                ref arguments,
+                result,
             } => {
                 let arguments = arguments.iter().map(|&each| self.item(each));
                 let arguments = arguments.collect::<Result<_>>()?;

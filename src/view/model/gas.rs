@@ -206,17 +206,12 @@ impl Flow for GasFlow {
         first: usize,
     ) -> Result<Vec<Command>> {
         self.sampler.launches(lattice, quantity, first, |slab| {
-            let states = self.solver.state_buffers(slab);
-            [
-                &[spots, self.solver.progress_buffer()],
-                states.as_flattened(),
-            ]
-            .concat()
+            let [cells, nodes] = self.solver.state_buffers(slab);
+            vec![spots, cells, nodes]
         })
     }
 
     fn stir(&mut self, strokes: &[Stroke]) -> Result<()> {
-        let parity = self.solver.latest().number as usize % 2;
         let mut commands = Vec::new();
         let slabs = self.sampler.bands.iter().enumerate();
         for (stroke, (slab, &band)) in strokes
@@ -234,7 +229,7 @@ impl Flow for GasFlow {
             let rows = (band.end_stored_row - band.first_stored_row) as u32;
             commands.push(self.paint.launch(
                 GasDisc::to_bytes(&[disc], Precision::F32),
-                &[self.solver.state_buffers(slab)[parity][0]],
+                &[self.solver.state_buffers(slab)[0]],
                 [(band.cells[0] as u32).div_ceil(BAND_LANES), rows, 1],
             )?);
         }
