@@ -4,4 +4,4 @@ set -eu
 cd "$(dirname "$0")"
 view() { ${MARSILEA:-cargo run --quiet --features viewer --} view "$@"; }
 view valley --steps 1500 --window 1280x780 --screenshot viewer.png
-view valley --steps 2100 --window 720x680 --movie flood.gif
+view valley --steps 2100 --window 640x600 --movie flood.gif

@@ -38,7 +38,7 @@ use fields::View;
 use log::{Log, multiple};
 use marks::Marks;
 use memory::Memory;
-use shared::{NEVER, PAUSED, Progress, RESUME, RUNNING, SURVEY, UNPHYSICAL};
+use shared::{NEVER, PAUSED, Progress, RESUME, RUNNING, UNPHYSICAL};
 use step::{Clock, current_state};
 
 /// Times that differ by less than this share are the same but for rounding.
