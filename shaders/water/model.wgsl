@@ -2,7 +2,7 @@
 
 //# import common/wide
 //# import water/rounding_{precision}
-//# share Model Progress RUNNING PAUSED UNPHYSICAL TOO_LONG RUNAWAY PIECE
+//# share Model Progress RUNNING PAUSED UNPHYSICAL TOO_LONG PIECE
 //# share WALL OPEN OUTFALL LEVEL DISCHARGE DRY SOLID
 
 alias real3 = vec3<real>;

@@ -11,10 +11,11 @@ use crate::{Precision, Result};
 
 /// The grid is mirror images of a box this many cells a side, so each cell's answer is the box's.
 const BOX: u32 = 32;
-const WARM_UP_STEPS: u64 = 16;
+/// A GPU's clocks fall while the host sets a run up, and take a while to rise again.
+const WARM_UP_STEPS: u64 = 144;
 const STEPS: u64 = 64;
 /// A timing starts again from the initial state after this many, before rounding can add up.
-const TIMINGS_A_RUN: u64 = 5;
+const TIMINGS_A_RUN: u64 = 3;
 const UNIT: &str = "Gcell-steps/s";
 
 impl Bench {
@@ -127,7 +128,7 @@ impl Bench {
         };
         let mut solver = start()?;
         let seconds = median(self.count, || {
-            if solver.latest().number > TIMINGS_A_RUN * STEPS {
+            if solver.latest().number >= WARM_UP_STEPS + TIMINGS_A_RUN * STEPS {
                 solver = start()?;
             }
             let started = Instant::now();

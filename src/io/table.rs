@@ -25,6 +25,7 @@ impl TableWriter {
     }
 
     /// Goes on after the first `rows` rows of a table with these names, and drops the rest.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no command resumes a run yet"))]
     pub fn resume(path: &Path, names: &[&str], rows: u64) -> Result<Self> {
         let refusal = |cause: String| Error::input(path.display().to_string(), None, cause);
         let unreadable = |source| Error::io(path, source);
@@ -89,6 +90,7 @@ impl TableWriter {
         Ok(())
     }
 
+    #[cfg_attr(not(test), expect(dead_code, reason = "no command resumes a run yet"))]
     pub fn rows(&self) -> u64 {
         self.rows
     }

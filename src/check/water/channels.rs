@@ -32,7 +32,7 @@ pub(super) fn stoker_depth(x: f64) -> f64 {
 }
 
 pub(super) fn dam_breaks(trial: &mut Trial) -> Result<()> {
-    let (ritter, stoker): (fn(f64) -> f64, fn(f64) -> f64) = (ritter_depth, stoker_depth);
+    let [ritter, stoker]: [fn(f64) -> f64; 2] = [ritter_depth, stoker_depth];
     for (label, cells, downstream, exact, measured) in [
         ("ritter_400", 400, 0.0, ritter, 1.63e-3),
         ("ritter_800", 800, 0.0, ritter, 8.0e-4),

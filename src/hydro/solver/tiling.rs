@@ -37,7 +37,7 @@ impl Tiling {
     /// A tall tile repeats less of its neighbours' work, but a GPU wants many tiles.
     pub(super) fn choose(device: &DeviceInfo, [nx, ny]: [u32; 2]) -> Self {
         let (wanted_tiles, tallest) = match device.kind {
-            DeviceKind::DiscreteGpu => (256, 64),
+            DeviceKind::DiscreteGpu => (352, 64),
             DeviceKind::Cpu => (64, 128),
             _ => (64, 64),
         };

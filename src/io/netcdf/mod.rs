@@ -13,7 +13,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use georeference::Georeference;
-pub(crate) use schema::{Attributes, Dimension, Kind, Sample, Schema, Value, Variable, attributes};
+pub(crate) use schema::{Attributes, Kind, Sample, Schema, Value, Variable, attributes};
 
 use super::atomic::{Output, cannot_write};
 use super::table::sync;
@@ -60,6 +60,7 @@ impl Writer {
     }
 
     /// Goes on after the first `records` records of a file with this very schema, and drops the rest.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no command resumes a run yet"))]
     pub fn resume(path: &Path, schema: Schema, records: u64) -> Result<Self> {
         let refusal = |cause: String| Error::input(path.display().to_string(), None, cause);
         let (layout, file) = (schema.layout(), reopen(path)?);

@@ -1,11 +1,12 @@
-//! Changing the water and the bed between steps.
+//! Changing the water and the bed between steps, which lets a test set up any state.
 
 use std::ops::Range;
 
+use super::Solver;
+use super::fields::Cell;
 use super::ground::bounded;
 use super::initial::settled_depth;
 use super::shared::DRY;
-use super::{Cell, Solver};
 use crate::{Error, Result};
 
 impl Solver {
@@ -83,6 +84,7 @@ impl Solver {
         self.log.latest.budget.outflow += taken * area;
         self.log.rain_area += rain_shares * area;
         self.log.gauge_beds = gauge_beds;
-        self.survey()
+        self.start_survey()?;
+        self.settle()
     }
 }

@@ -117,6 +117,7 @@ impl Ground {
     }
 
     /// Gives a cell of a stored row another bed. NaN makes it a wall.
+    #[cfg(test)]
     pub fn set_bed(&self, row: &mut [f64], column: usize, bed: f64) {
         row[column] = if bed.is_nan() {
             SOLID

@@ -5,6 +5,7 @@
 //! steps that are still queued do nothing.
 
 mod breakdown;
+#[cfg(test)]
 mod edit;
 mod fields;
 mod forcing;
@@ -23,9 +24,9 @@ mod tiling;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use fields::{Cell, Snapshot};
+pub(crate) use fields::Snapshot;
 pub use fields::{Field, Statistics, Volume};
-pub(crate) use log::{Batch, Sample};
+pub(crate) use log::Batch;
 pub use log::{Budget, GaugeSummary, Step};
 pub(crate) use tiling::Tiling;
 
@@ -314,12 +315,6 @@ impl Solver {
             self.progress.status = RUNNING;
         }
         Ok(())
-    }
-
-    /// As `start_survey`, and waits for it.
-    fn survey(&mut self) -> Result<()> {
-        self.start_survey()?;
-        self.settle()
     }
 
     /// Keeps the device busy as far as `last_tick`, and logs the oldest batch, if there is one.

@@ -37,7 +37,7 @@ impl Tiling {
             _ => 8,
         };
         let tallest = match problem.scheme.launches() {
-            1 if problem.scheme.is_flat() => 16,
+            1 if problem.scheme.is_flat() => 24,
             _ => 32,
         };
         let across = nx.div_ceil(Self::columns(DEFAULT_LANES, problem.scheme));

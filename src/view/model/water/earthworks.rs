@@ -30,9 +30,9 @@ impl Earthworks {
             cell_size: problem.cell_size.map(|length| length as f32).into(),
             rows: BTreeMap::new(),
         };
-        strokes
-            .iter()
-            .for_each(|stroke| drop(earthworks.build(stroke)));
+        for stroke in strokes {
+            earthworks.build(stroke);
+        }
         earthworks
     }
 
