@@ -1,5 +1,8 @@
 // What depends on the precision.
 
+// The relative error of a few operations.
+const ROUNDING: real = 5e-7;
+
 fn inverse_cube_root(x: real) -> real {
     return exp2(log2(x) * (-1.0 / 3.0));
 }

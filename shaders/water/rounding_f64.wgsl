@@ -1,5 +1,8 @@
 // What depends on the precision.
 
+// The relative error of a few operations.
+const ROUNDING: real = 1e-15;
+
 // Vulkan has no logarithm in f64, so Newton's method refines the one in f32.
 fn inverse_cube_root(x: real) -> real {
     var root = real(exp2(log2(f32(x)) * (-1.0 / 3.0)));

@@ -14,18 +14,20 @@ struct Side {
 }
 
 // Between two rarefactions.
-fn middle_depth(l: Speeds, r: Speeds) -> real2 {
-    let root = (l.c + r.c) + 0.5 * (l.u - r.u);
-    return root * root * (0.25 / mesh.model.gravity);
+fn middle_depth(left: Cells, right: Cells) -> real2 {
+    let l = speeds(left);
+    let r = speeds(right);
+    let roots = left.h * l.inverse_root_h + right.h * r.inverse_root_h;
+    let doubled_root = roots + (l.u - r.u) * (0.5 / mesh.model.root_gravity);
+    return 0.25 * doubled_root * doubled_root;
 }
 
 fn waves_between(left: Cells, right: Cells) -> Waves {
-    let l = speeds(left);
-    let r = speeds(right);
-    let middle = middle_depth(l, r);
-    // The limiter takes the sign of even the weakest wave, and a fused multiply-add would give one
-    // to the difference of equal velocities.
-    return Waves(middle - left.h, right.h - middle, select(r.v - l.v, real2(), r.v == l.v));
+    let middle = middle_depth(left, right);
+    let v = speeds(left).v;
+    // The limiter takes the sign of even the weakest wave, and counts none at all as positive.
+    // Equal velocities can come out a few last places apart, which must not make a negative one.
+    return Waves(middle - left.h, right.h - middle, (speeds(right).v - v) + ROUNDING * abs(v));
 }
 
 fn reconstruct(back: Cells, q: Cells, ahead: Cells, ratio: Ratio) -> Sides {

@@ -38,6 +38,8 @@ impl Tiling {
         };
         let tallest = match problem.scheme.launches() {
             1 if problem.scheme.is_flat() => 24,
+            // Its flux is the dearest to repeat.
+            _ if problem.scheme == Scheme::Waf => 64,
             _ => 32,
         };
         let across = nx.div_ceil(Self::columns(DEFAULT_LANES, problem.scheme));

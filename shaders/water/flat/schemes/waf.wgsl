@@ -6,27 +6,28 @@ const STEPPING = STRANG;
 const THETA: real = 1.9;
 const WEAKEST: real = 1e-6;
 
-// |x|, rounded off below WEAKEST so that it is never zero.
+// |x| in units of WEAKEST / 2, rounded off below WEAKEST so that it is never zero.
 fn strength(x: real2) -> real2 {
-    let lack = max(WEAKEST - abs(x), real2());
-    return abs(x) + lack * lack * (0.5 / WEAKEST);
+    let size = abs(x) * (2.0 / WEAKEST);
+    let lack = saturate(1.0 - 0.5 * size);
+    return size + lack * lack;
 }
 
-// sign(ν) (1 - (1 - |ν|) B), where the limiter B compares a wave with the same one upwind.
-fn wave_weight(courant: real2, own: real2, to_left: real2, to_right: real2) -> real2 {
-    let rightward = courant > real2();
+// Half of sign(ν) (1 - (1 - |ν|) B), where the limiter B compares a wave with the same one upwind.
+fn wave_weight(half_courant: real2, own: real2, to_left: real2, to_right: real2) -> real2 {
+    let rightward = half_courant > real2();
     let upwind = select(to_right, to_left, rightward);
-    let size = strength(upwind) / strength(own);
-    let r = select(-size, size, (upwind < real2()) == (own < real2()));
-    let limiter = clamp(min(THETA * r, 0.5 + 0.5 * r), real2(), real2(THETA));
-    let weight = 1.0 - (1.0 - abs(courant)) * limiter;
-    return select(-weight, weight, rightward);
+    let r = strength(upwind) / strength(own);
+    let smooth_limiter = min(min(THETA * r, 0.5 + 0.5 * r), real2(THETA));
+    let limiter = select(real2(), smooth_limiter, (upwind < real2()) == (own < real2()));
+    let half = select(real2(-0.5), real2(0.5), rightward);
+    return half - (half - half_courant) * limiter;
 }
 
 fn flux(left: Side, right: Side, ratio: Ratio) -> Cells {
     let l = speeds(left.q);
     let r = speeds(right.q);
-    let middle = middle_depth(l, r);
+    let middle = middle_depth(left.q, right.q);
     let into_left = wave_speed(left.q.h, l.inverse_root_h, middle);
     let into_right = wave_speed(right.q.h, r.inverse_root_h, middle);
     let slow = l.u - into_left;
@@ -42,14 +43,14 @@ fn flux(left: Side, right: Side, ratio: Ratio) -> Cells {
     let behind_fast = Cells(h, momentum * inverse_spread, h * r.v);
 
     let own = waves_between(left.q, right.q);
-    let lambda = ratio.lambda;
-    let w_slow = wave_weight(lambda * slow, own.h, left.waves.h, right.waves.h);
-    let w_fast = wave_weight(lambda * fast, own.along, left.waves.along, right.waves.along);
-    let w_shear = wave_weight(lambda * shear, own.across, left.waves.across, right.waves.across);
+    let k = 0.5 * ratio.lambda;
+    let w_slow = wave_weight(k * slow, own.h, left.waves.h, right.waves.h);
+    let w_fast = wave_weight(k * fast, own.along, left.waves.along, right.waves.along);
+    let w_shear = wave_weight(k * shear, own.across, left.waves.across, right.waves.across);
 
     // The shear wave's jump in flux is what the outer waves leave of the whole.
-    var total = scaled(0.5 + 0.5 * w_shear, carried(left.q, l.u));
-    total = plus_scaled(total, 0.5 - 0.5 * w_shear, carried(right.q, r.u));
-    total = plus_scaled(total, 0.5 * slow * (w_shear - w_slow), difference(behind_slow, left.q));
-    return plus_scaled(total, 0.5 * fast * (w_shear - w_fast), difference(right.q, behind_fast));
+    var total = scaled(0.5 + w_shear, carried(left.q, l.u));
+    total = plus_scaled(total, 0.5 - w_shear, carried(right.q, r.u));
+    total = plus_scaled(total, slow * (w_shear - w_slow), difference(behind_slow, left.q));
+    return plus_scaled(total, fast * (w_shear - w_fast), difference(right.q, behind_fast));
 }
