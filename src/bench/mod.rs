@@ -35,7 +35,7 @@ pub(crate) enum Event {
     LeftOut { name: String, reason: String },
 }
 
-/// What all the benchmarks of one session share.
+/// What all the benchmarks of one command share.
 pub(crate) struct Bench {
     device: Device,
     precision: Precision,
