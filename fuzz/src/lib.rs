@@ -16,6 +16,7 @@ mod hydro {
 #[path = "../../src/io"]
 mod io {
     pub mod atomic;
+    pub mod example;
     pub mod raster;
     pub mod series;
     pub mod text;
