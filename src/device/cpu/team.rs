@@ -38,7 +38,15 @@ impl Team {
     /// Runs `work` on one of the threads. Between calls to `share` from there, the others have no
     /// time to fall asleep.
     pub fn lead<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.pool.install(work)
+        let in_another_pool =
+            rayon::current_thread_index().is_some() && self.pool.current_thread_index().is_none();
+        if !in_another_pool {
+            return self.pool.install(work);
+        }
+        // While it waited, this thread would take up its own pool's other jobs, and one of them may
+        // want the lock that it holds. Joining a plain thread only waits.
+        let outcome = std::thread::scope(|scope| scope.spawn(|| self.pool.install(work)).join());
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
     /// Calls `work` once for each number below `items`.
@@ -68,11 +76,13 @@ impl Team {
             }
         };
         // Unlike a broadcast, this does not wait for a thread that never got a processor.
-        self.pool.scope(|scope| {
-            for _ in 1..items.min(threads as u64) {
-                scope.spawn(|_| take_part());
-            }
-            take_part();
+        self.lead(|| {
+            self.pool.scope(|scope| {
+                for _ in 1..items.min(threads as u64) {
+                    scope.spawn(|_| take_part());
+                }
+                take_part();
+            });
         });
     }
 }

@@ -329,3 +329,20 @@ fn a_mesh_too_large_is_refused_with_its_size() {
         assert!(available.unwrap() < needed);
     }
 }
+
+/// A thread that waits for the device must not take up another job that needs the device.
+#[test]
+fn solvers_can_share_a_device_from_a_callers_thread_pool() {
+    use rayon::prelude::*;
+
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build();
+    let (pool, deck) = (pool.unwrap(), random_deck([130, 20]));
+    for device in devices(Precision::F64) {
+        let run = || final_fields(&device, &deck, &Options::default());
+        let alone = run();
+        pool.install(|| {
+            let jobs = (0..8).into_par_iter().with_max_len(1);
+            jobs.for_each(|_| assert_eq!(run(), alone));
+        });
+    }
+}
