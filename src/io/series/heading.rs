@@ -139,6 +139,15 @@ impl Heading {
             .any(|word| any_of.contains(&word.as_str()))
     }
 
+    pub fn begins_with(&self, any_of: &[&str]) -> bool {
+        (self.words.first()).is_some_and(|word| any_of.contains(&word.as_str()))
+    }
+
+    /// Whether it is a name alone, or a name and a unit.
+    pub fn is_one_word(&self) -> bool {
+        self.words.iter().filter(|word| !is_unit(word)).count() == 1
+    }
+
     /// Whether one word comes right before the other.
     pub fn has_pair(&self, first: &str, second: &str) -> bool {
         self.words

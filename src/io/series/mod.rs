@@ -2,9 +2,11 @@
 //!
 //! Whatever could be read in two ways is refused, with the line and a way to say which is meant.
 
+mod choice;
 mod heading;
 mod moment;
 mod number;
+mod origin;
 mod sheet;
 #[cfg(test)]
 mod tests;
@@ -17,6 +19,7 @@ use crate::{Error, Result};
 use heading::{Heading, Unit};
 use moment::Moment;
 use number::{Mark, Number};
+pub(crate) use origin::align;
 use sheet::Sheet;
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -31,6 +34,8 @@ pub(crate) struct Series {
     pub times: Vec<f64>,
     /// In the unit of the [`Quantity`].
     pub values: Vec<f64>,
+    /// Where each row stands in the file.
+    pub lines: Vec<usize>,
     pub start: Start,
     /// What was assumed or converted, each as `file: text`.
     pub notices: Vec<String>,
@@ -133,10 +138,7 @@ impl Series {
         };
 
         let values = resolve(&columns.values, &columns.numbers, sheet.separator)?;
-        if let Some(at) = values
-            .iter()
-            .position(|value| [-999.0, -999.9, -999.99, -9999.0, -99999.0].contains(value))
-        {
+        if let Some(at) = values.iter().position(|value| quantity.is_gap(*value)) {
             return Err(Fault::at(
                 columns.values[at].0,
                 format!(
@@ -214,6 +216,7 @@ impl Series {
             name: name.to_owned(),
             times,
             values,
+            lines: columns.values.iter().map(|(line, _)| *line).collect(),
             start,
             notices,
         })
@@ -221,6 +224,17 @@ impl Series {
 }
 
 impl Quantity {
+    /// Whether a value is one that instruments write when they have none.
+    fn is_gap(self, value: f64) -> bool {
+        // A river may well carry 9999 m³/s, but no rain comes near it.
+        let size = if self == Self::Rain {
+            value.abs()
+        } else {
+            -value
+        };
+        value == -999.0 || [999.9, 999.99, 9999.0, 9999.9, 9999.99, 99999.0].contains(&size)
+    }
+
     fn unit_and_advice(self) -> (&'static str, &'static str) {
         match self {
             Self::Level => ("m", "give levels in m, cm, mm or ft"),
@@ -267,6 +281,10 @@ impl Columns {
                         footer.get_or_insert_with(not_a_time);
                         continue;
                     }
+                    None if time.trim().is_empty() => {
+                        let cause = "the time is missing; fill it in, or delete the row";
+                        return Err(Fault::at(line, cause));
+                    }
                     None if !is_number(&time) => return Err(not_a_time()),
                     _ => {
                         return Err(Fault::at(
@@ -281,7 +299,14 @@ impl Columns {
             }
             let value = sheet.value(&row)?;
             let number = Number::parse(value).ok_or_else(|| match value {
-                "" => Fault::at(line, "the value is missing; fill it in, or delete the row"),
+                "" => {
+                    let under = match sheet.value_heading.text.as_str() {
+                        "" => String::new(),
+                        heading => format!(" under {}", quoted(heading)),
+                    };
+                    let advice = "fill it in, or delete the row";
+                    Fault::at(line, format!("the value is missing{under}; {advice}"))
+                }
                 _ => Fault::at(line, format!("{} is not a number", quoted(value))),
             })?;
             columns.values.push((line, number));
@@ -338,50 +363,4 @@ fn resolve(
         Err(Fault::at(line, cause))
     };
     column.iter().map(read).collect()
-}
-
-/// Shifts the series that have dates, or times of day, so that time 0 is the earliest of them all,
-/// and says which that is. Those in plain numbers already count from the start of the run.
-pub(crate) fn align<'a>(
-    series: impl IntoIterator<Item = &'a mut Series>,
-) -> Result<Option<String>> {
-    let origin = |series: &Series| match series.start {
-        Start::Elapsed => None,
-        Start::Clock(seconds) => Some(("times of day", [seconds; 2])),
-        Start::Date(seconds) => Some(("dates with no time zone", [seconds; 2])),
-        Start::EitherDate(either) => Some(("dates with no time zone", either)),
-        Start::ZonedDate(seconds) => Some(("dates with a time zone", [seconds; 2])),
-    };
-    let dated: Vec<_> = series
-        .into_iter()
-        .filter_map(|series| Some((origin(series)?, series)))
-        .collect();
-    let earliest = dated
-        .iter()
-        .min_by(|((_, a), _), ((_, b), _)| a[0].total_cmp(&b[0]));
-    let Some(((kind, zero), first, first_start)) =
-        earliest.map(|(origin, series)| (*origin, series.name.clone(), series.start))
-    else {
-        return Ok(None);
-    };
-    for ((own_kind, own), series) in dated {
-        if own_kind != kind {
-            let cause = format!(
-                "it has {own_kind} and {first} has {kind}, so they have no common start; write both alike"
-            );
-            return Err(Error::input(&series.name, None, cause));
-        }
-        let shifts = [own[0] - zero[0], own[1] - zero[1]];
-        if (shifts[0] - shifts[1]).abs() > 1e-3 {
-            let doubtful = if matches!(first_start, Start::EitherDate(_)) {
-                &first
-            } else {
-                &series.name
-            };
-            return Err(Error::input(doubtful, None, times::AMBIGUOUS));
-        }
-        series.times.iter_mut().for_each(|time| *time += shifts[0]);
-        series.start = Start::Elapsed;
-    }
-    Ok(Some(format!("{first}: its first row is time 0 of the run")))
 }

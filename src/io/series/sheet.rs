@@ -1,5 +1,6 @@
 //! Finding the table in a text: its separator, its headings, and the two columns that matter.
 
+use super::choice::Sample;
 use super::heading::Heading;
 use super::moment::Moment;
 use super::number::Number;
@@ -82,29 +83,16 @@ impl<'a> Sheet<'a> {
             ));
         }
         let after_time = time_column + time_cells;
-        let filled = |column: &usize| {
-            sample[start..]
-                .iter()
-                .any(|row| Number::parse(row.cell(*column)).is_some())
-        };
         let width = headings.len().max(first.cells.len());
-        let numeric: Vec<usize> = (after_time..width).filter(filled).collect();
-        let likeliest = (numeric.iter()).min_by_key(|column| heading(**column).rank(quantity));
-        let value_column = likeliest.copied().unwrap_or(after_time);
-        if numeric
-            .iter()
-            .skip(1)
-            .any(|column| heading(*column).text.is_empty())
-        {
-            return Err(Fault::at(first.line, TOO_MANY));
-        }
-        if numeric.len() > 1 {
-            let chosen = quoted(&heading(value_column).text);
-            notices.push(format!(
-                "of its {} columns of values, {chosen} is used",
-                numeric.len()
-            ));
-        }
+        let heading_line = above.last().map(|row| row.line);
+        let table = Sample {
+            rows: &sample[start..],
+            headings: &(0..width.max(after_time)).map(heading).collect::<Vec<_>>(),
+            heading_line,
+            time_column,
+            after_time,
+        };
+        let value_column = table.value_column(quantity, &mut notices)?;
         let time_heading: Vec<String> = (time_column..after_time)
             .map(|column| heading(column).text)
             .collect();
@@ -117,7 +105,7 @@ impl<'a> Sheet<'a> {
             time_column,
             time_cells,
             value_column,
-            heading_line: above.last().map(|row| row.line),
+            heading_line,
             time_heading: Heading::new(time_heading.join(" ").trim()),
             value_heading: heading(value_column),
             notices,
@@ -143,7 +131,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-const TOO_MANY: &str = "there are more numbers than a time and a value, and no heading for them; \
+pub(super) const TOO_MANY: &str = "there are more numbers than a time and a value, and no heading for them; \
     delete the other columns or, if the commas are decimal marks, separate the cells with semicolons";
 
 /// The index of the first row of data, and the column of its time.
@@ -254,11 +242,11 @@ fn is_time(cell: &str) -> bool {
 }
 
 impl Row {
-    fn cell(&self, column: usize) -> &str {
+    pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
 
-    fn joined(&self, column: usize, count: usize) -> String {
+    pub fn joined(&self, column: usize, count: usize) -> String {
         let cells: Vec<&str> = (column..column + count).map(|at| self.cell(at)).collect();
         cells.join(" ")
     }

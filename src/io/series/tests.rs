@@ -22,6 +22,7 @@ const SPELLINGS: &[&str] = &[
     "03/04/2024 10:00 0.5\n03/04/2024 10:30 -2\n03/04/2024 11:00 1234.5",
     "5-Mar-24 10:00|0.5\nTue, March 5, 2024 10:30|-2\n05Mar2024 11:00|1234.5",
     "level;date\n0,5;2024-01-01 10:00\n-2;2024-01-01 10:30\n1234,5;2024-01-01 11:00",
+    "Date,Hour,Level\n2024-01-01 10:00,10,0.5\n2024-01-01 10:30,10,-2\n2024-01-01 11:00,11,1234.5",
     "23:30,0.5\n0:00,-2\n00:30:00,1234.5",
     "time (mm:ss),level\n00:00,0.5\n30:00,-2\n60:00,1234.5",
 ];
@@ -101,6 +102,23 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_line() {
         ("10:00,1\n09:00,2", "a.csv:2: the times are out of order"),
         ("0,1\n0,2\n0,3", "a.csv:3: three rows"),
         ("0,1\n1,\n2,3", "a.csv:2: the value is missing"),
+        ("0,1\n,2\n2,3", "a.csv:2: the time is missing"),
+        (
+            "Date,Hour,Level\n2024-02-04,22,1\n2024-02-05,0,2",
+            "a.csv:1: the time is split between `Date` and the numbers under `Hour`",
+        ),
+        (
+            "Date,Time (UTC),Value\n2024-02-04,0600,1",
+            "a.csv:1: the time is split",
+        ),
+        (
+            "Year,Month,Day,Level\n2024,2,4,1\n2024,2,5,1",
+            "a.csv:1: the time is split between `Day` and the numbers under `Month`",
+        ),
+        (
+            "Hour,Minute,Level\n1,0,1\n1,30,1",
+            "a.csv:1: the time is split",
+        ),
         ("0,\n1,2\n2,3", "a.csv:1: the value is missing"),
         ("t,h\n0,x\n1,y\n2,3\n3,4", "a.csv:2: `x` is not a number"),
         ("0,1\n1,NaN", "a.csv:2: `NaN` is not a number"),
@@ -180,6 +198,18 @@ fn dated_series_share_an_origin() {
     assert_eq!(starts(&["03/04/2024 10:00,1", "2024-03-04 11:00,1"]), None);
     assert_eq!(starts(&["2024-01-01 00:00Z,1", "2024-01-01,1"]), None);
     assert_eq!(starts(&["10:00,1", "2024-01-01,1"]), None);
+
+    assert_eq!(starts(&["02:00,1", "00:00,1"]), Some(vec![7200.0, 0.0]));
+    assert_eq!(starts(&["00:00,1", "2024-01-01 14:00,1"]), None);
+    assert_eq!(
+        starts(&["elapsed,m\n00:10,1", "2024-01-01 14:00,1"]),
+        Some(vec![600.0, 0.0])
+    );
+    assert_eq!(starts(&["23:00,1\n01:00,1", "00:30,1\n02:00,1"]), None);
+    assert_eq!(
+        starts(&["14:00,1", "00:00,1\n18:00,1"]),
+        Some(vec![50_400.0, 0.0])
+    );
 }
 
 #[test]
@@ -212,6 +242,42 @@ fn the_likeliest_column_of_rain_is_used() {
         let value = series.ok().map(|series| series.values[0]);
         assert_eq!(value, expected, "{headings}");
     }
+}
+
+#[test]
+fn no_other_column_stands_in_for_one_that_was_not_filled() {
+    let read = |heading: &str, cell: &str| {
+        let text = format!("Time;Value;{heading}\n0;9;{cell}\n900;9;{cell}");
+        let series = Series::parse("a.csv", &text, Rain);
+        series
+            .map(|series| series.values)
+            .map_err(|error| error.to_string())
+    };
+    for (heading, cell, message) in [
+        (
+            "Rain (mm/h)",
+            "",
+            "the value is missing under `Rain (mm/h)`",
+        ),
+        ("Rain", "", "the value is missing under `Rain`"),
+        ("Rain", "#DIV/0!", "`#DIV/0!` is not a number"),
+        ("mm/h", "#VALUE!", "`#VALUE!` is not a number"),
+        ("Rain (mm/h)", "9999", "9999 marks a missing value"),
+    ] {
+        let refusal = read(heading, cell).unwrap_err();
+        assert!(
+            refusal.starts_with(&format!("a.csv:2: {message}")),
+            "{refusal}"
+        );
+    }
+    for (heading, cell) in [
+        ("Rain", "yes"),
+        ("Rain type", "drizzle"),
+        ("Rain notes", ""),
+    ] {
+        assert_eq!(read(heading, cell), Ok(vec![9.0; 2]), "{heading}");
+    }
+    assert!(Series::parse("a.csv", "0,9999", Discharge).is_ok());
 }
 
 #[test]

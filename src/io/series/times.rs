@@ -30,12 +30,10 @@ pub(super) fn elapsed(
     }
     if first.days.is_none() {
         let times = from_clock(moments, heading, notices);
-        // From midnight is also how a spreadsheet shows time elapsed.
-        let start = if times[0] == 0.0 {
-            Start::Elapsed
-        } else {
-            Start::Clock(times[0])
-        };
+        if heading.has(&["elapsed", "duration"]) {
+            return Ok((times, Start::Elapsed));
+        }
+        let start = Start::Clock(times[0]);
         return Ok((from_zero(times), start));
     }
     let stated = [heading.has_pair("dd", "mm"), heading.has_pair("mm", "dd")];

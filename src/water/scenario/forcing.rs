@@ -8,10 +8,10 @@ use super::document::Bounds;
 use super::limits::{FLOW, HEIGHT, INWARD_FLOW, RAIN};
 use super::resolve::{MM_PER_HOUR, Resolver};
 use super::site::{Site, extent};
-use crate::Result;
 use crate::io::series::{Quantity, align};
 use crate::water::Series;
 use crate::water::problem::{Boundary, Inflow, Problem, Span};
+use crate::{Error, Result};
 
 /// Every series of a scenario, by the path of its key.
 type AllSeries = HashMap<String, Series>;
@@ -155,12 +155,11 @@ impl Resolver<'_> {
                 }
                 Temporal::File(name) => {
                     let file = self.opened(&path, self.files.series(name, quantity))?;
-                    let mut rows = file.times.iter().zip(&file.values);
-                    if let Some((time, fault)) =
-                        rows.find_map(|(t, v)| Some((t, bounds.fault(*v)?)))
-                    {
-                        let cause = format!("the value at {time} s in {} {fault}", file.name);
-                        return Err(self.document.error(&path, cause));
+                    for (line, value) in file.lines.iter().zip(&file.values) {
+                        if let Some(fault) = bounds.fault(*value) {
+                            let cause = format!("the value {fault}");
+                            return Err(Error::input(&file.name, Some(*line), cause));
+                        }
                     }
                     self.warnings.extend_from_slice(&file.notices);
                     files.push((path, file));
@@ -170,16 +169,11 @@ impl Resolver<'_> {
         self.warnings
             .extend(align(files.iter_mut().map(|(_, file)| file))?);
         for (path, file) in files {
-            let (name, start) = (&file.name, file.times[0]);
             if file.times.len() == 1 {
+                let name = &file.name;
                 self.warn(
                     &path,
                     &format!("{name} has one row, whose value holds for all time"),
-                );
-            } else if self.description.end_time.is_some_and(|end| start > end) {
-                self.warn(
-                    &path,
-                    &format!("{name} begins at {start} s, after the run has ended"),
                 );
             }
             let points = file
@@ -190,7 +184,33 @@ impl Resolver<'_> {
                 .collect();
             all.insert(path, Series { points });
         }
+        for (path, _, quantity, _) in temporals(self.description) {
+            let end = self.description.end_time;
+            if let Some(text) = end.and_then(|end| unreached(&all[&path], quantity, end)) {
+                self.warn(&path, &text);
+            }
+        }
         Ok(all)
+    }
+}
+
+/// What a run that ends at `end` misses of a series, if that is likely to be a slip. Records of
+/// tides and rivers go on for longer than any run, but a storm is usually wanted whole.
+fn unreached(series: &Series, quantity: Quantity, end: f64) -> Option<String> {
+    let acts = |pair: &&[[f64; 2]]| {
+        quantity == Quantity::Level || pair.iter().any(|[_, value]| *value != 0.0)
+    };
+    let mut acting = series.points.windows(2).filter(acts);
+    let first = acting.next()?;
+    let (begins, lasts) = (first[0][0], acting.next_back().unwrap_or(first)[1][0]);
+    if begins >= end {
+        Some(format!("this begins at {begins} s, when the run has ended"))
+    } else if quantity == Quantity::Rain && lasts > end {
+        Some(format!(
+            "the rain goes on until {lasts} s, but `end_time` is {end} s, so only part of it falls"
+        ))
+    } else {
+        None
     }
 }
 

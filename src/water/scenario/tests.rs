@@ -271,6 +271,50 @@ fn dated_series_share_one_origin() {
 }
 
 #[test]
+fn a_series_that_the_run_does_not_reach_gets_a_warning() {
+    let (rain, river) = ("[rain]\nmm_per_hour", "[[inflow]]\nat = [1, 1]\ndischarge");
+    for (key, series, expected) in [
+        (
+            rain,
+            "'storm'",
+            "the rain goes on until 7200 s, but `end_time` is 1 s",
+        ),
+        (rain, "[[0, 0], [0.5, 9], [2, 0]]", "goes on until 2 s"),
+        (rain, "[[0, 0], [0.5, 9], [1, 0], [5, 0]]", ""),
+        (rain, "[[0, 0], [3, 0], [4, 9]]", "this begins at 3 s"),
+        (rain, "9", ""),
+        (river, "[[0, 0], [3, 0], [4, 9]]", "this begins at 3 s"),
+        (river, "[[0, 1], [4, 9]]", ""),
+        (
+            "[boundary.west]\nlevel",
+            "[[3, 0], [4, 0]]",
+            "this begins at 3 s",
+        ),
+    ] {
+        let files = [("storm", "time (h),mm/h\n0,0\n1,9\n2,0\n3,0")];
+        let scenario = load(&format!("{BOX}{key} = {series}"), &files).unwrap();
+        let of_the_scenario = scenario.warnings().iter().filter(|w| w.starts_with("s:"));
+        let warnings: String = of_the_scenario.map(String::as_str).collect();
+        assert!(warnings.contains(expected), "{series}: {warnings}");
+        assert_eq!(
+            warnings.is_empty(),
+            expected.is_empty(),
+            "{series}: {warnings}"
+        );
+    }
+}
+
+#[test]
+fn a_value_out_of_range_is_blamed_on_its_own_line() {
+    let files = [("storm", "time,mm/h\n0,0\n\n900,-1")];
+    let refusal = load(&format!("{BOX}[rain]\nmm_per_hour = 'storm'"), &files).unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "storm:4: the value is -1, and must not be negative"
+    );
+}
+
+#[test]
 fn no_mangled_file_causes_a_panic() {
     let text = std::fs::read_to_string(EVERY_KEY).unwrap();
     let files = [
