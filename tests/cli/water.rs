@@ -221,6 +221,24 @@ fn the_large_outputs_can_be_switched_off() {
 }
 
 #[test]
+fn a_gis_is_left_no_statistics_or_pyramids_of_the_run_before() {
+    let folder = basin("");
+    folder.run("water basin.toml").done();
+    let style = "basin/max_depth.qml";
+    folder.write(style, "a style");
+    let before = folder.names_in("basin");
+    for stale in [
+        "max_depth.tif.aux.xml",
+        "max_speed.tif.ovr",
+        "fields.nc.aux.xml",
+    ] {
+        folder.write(&format!("basin/{stale}"), "of the run before");
+    }
+    folder.run("water basin.toml").done();
+    assert_eq!(folder.names_in("basin"), before);
+}
+
+#[test]
 fn bad_input_leaves_earlier_results_alone() {
     let folder = basin("");
     folder.run("water basin.toml").done();

@@ -50,6 +50,18 @@ impl Sidecars {
         })
     }
 
+    /// Deletes the statistics and pyramids that a GIS made of a raster's earlier values, as GDAL
+    /// does when it replaces one. The GIS would go on showing them.
+    pub fn forget_values(raster: &Path) -> Result<()> {
+        for extension in ["aux.xml", "ovr", "ovr.aux.xml"] {
+            let path = raster.with_added_extension(extension);
+            if path.is_file() {
+                fs::remove_file(&path).map_err(|source| Error::io(path, source))?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn metadata(&self) -> Metadata {
         let band = self.auxiliary("PAMRasterBand").unwrap_or_default();
         let field = |name| elements(band, name).next().map(|(_, content)| content);

@@ -14,7 +14,7 @@ use super::{Batch, Field, Scenario, Solver, picture};
 use crate::Result;
 use crate::io::atomic::Output;
 use crate::io::background::Background;
-use crate::io::raster::GeoTiffWriter;
+use crate::io::raster::{GeoTiffWriter, Sidecars};
 use crate::io::table::TableWriter;
 
 pub(crate) const SUMMARY: &str = "summary.json";
@@ -93,7 +93,9 @@ impl<'a> Results<'a> {
         if self.scenario.description.output.has_maps() {
             write_maps(&self.folder, solver, self.scenario)?;
         }
-        film.map_or(Ok(()), Film::finish)
+        film.map_or(Ok(()), Film::finish)?;
+        let mut written = file_names(self.scenario).filter(|(_, is_written)| *is_written);
+        written.try_for_each(|(name, _)| Sidecars::forget_values(&self.folder.join(name)))
     }
 
     fn tabulate(&mut self, batch: &Batch) -> Result<()> {
