@@ -26,7 +26,7 @@ pub mod water;
 
 pub use device::{Device, Precision};
 pub use error::{Error, Result};
-/// The version of wgpu that [`Device::from_wgpu`] takes.
+/// The version of wgpu that [`Device::from_wgpu`] takes. A later release may take a later one.
 pub use wgpu;
 
 /// Makes tests of the manual's programs.

@@ -19,7 +19,7 @@ pub struct Options {
     /// buffer demands, and lowered to the number of rows.
     pub slabs: Option<u32>,
     /// Whether to time each launch on the device, which keeps the host from running ahead.
-    pub profile: bool,
+    pub(crate) profile: bool,
     /// In place of the one chosen for the device and mesh.
     pub(crate) tiling: Option<Tiling>,
     /// Likewise, whether tiles that meet no edge get a march of their own.

@@ -15,7 +15,7 @@ pub struct Options {
     /// Whether to keep each cell's maxima and time of arrival, as is the default.
     pub maxima: bool,
     /// Whether to pass over dry land, as is the default. The results are the same either way.
-    pub skip_dry: bool,
+    pub(crate) skip_dry: bool,
     /// In place of the one chosen for the device and grid.
     pub(crate) tiling: Option<Tiling>,
     /// Likewise, whether tiles that meet no edge get a march of their own.
