@@ -25,13 +25,16 @@ impl Sample<'_> {
         if numeric.iter().skip(1).any(is_unheaded) {
             return Err(Fault::at(self.rows[0].line, TOO_MANY));
         }
-        // To be refused at its first row, or else the temperature beside it would be rained.
-        let unfilled = (others.iter()).filter(|column| self.is_unfilled(**column, quantity));
-        let likeliest = (numeric.iter().chain(unfilled))
-            .min_by_key(|column| self.headings[**column].rank(quantity));
-        let column = likeliest.copied().unwrap_or(self.after_time);
-        if numeric.len() > 1 {
-            let (count, chosen) = (numeric.len(), quoted(&self.headings[column].text));
+        let earlier = (0..self.time_column).filter(|column| self.headings[*column].names(quantity));
+        // One with no numbers is then refused, or else the temperature beside it would be rained.
+        let meant =
+            (others.into_iter().chain(earlier)).filter(|column| self.is_meant(*column, quantity));
+        let likeliest = (numeric.iter().copied().chain(meant))
+            .min_by_key(|column| self.headings[*column].rank(quantity));
+        let column = likeliest.unwrap_or(self.after_time);
+        let count = numeric.len() + usize::from(column < self.time_column);
+        if count > 1 {
+            let chosen = quoted(&self.headings[column].text);
             notices.push(format!(
                 "of its {count} columns of values, {chosen} is used"
             ));
@@ -47,14 +50,15 @@ impl Sample<'_> {
         self.cells(column).any(|cell| Number::parse(cell).is_some())
     }
 
-    /// Whether a column with no numbers was meant for the values, and not for remarks on them.
-    fn is_unfilled(&self, column: usize, quantity: Quantity) -> bool {
+    /// Whether a column is meant for the values, and not for a gauge's number or for remarks.
+    fn is_meant(&self, column: usize, quantity: Quantity) -> bool {
         let heading = &self.headings[column];
-        let is_blank_or_error = |cell: &str| cell.is_empty() || cell.starts_with('#');
+        let holds_no_words = || {
+            let is_blank_or_error = |cell: &str| cell.is_empty() || cell.starts_with('#');
+            self.has_numbers(column) || self.cells(column).all(is_blank_or_error)
+        };
         heading.rank(quantity) <= 1
-            || heading.names(quantity)
-                && heading.is_one_word()
-                && self.cells(column).all(is_blank_or_error)
+            || heading.names(quantity) && heading.is_one_word() && holds_no_words()
     }
 
     /// Refuses `Date,Hour` and `Month,Day,Hour`, of which one column alone would give wrong times.

@@ -91,7 +91,9 @@ impl Clock {
         let (digits, suffix) = text.split_at(end);
         let fields: Option<Vec<f64>> = digits
             .split(':')
-            .map(|field| field.replace(',', ".").parse().ok())
+            .map(|field| field.replace(',', "."))
+            // A mark with no fraction after it is a separator of cells.
+            .map(|field| field.parse().ok().filter(|_| !field.ends_with('.')))
             .collect();
         let (mut hours, minutes, seconds, short) = match fields?[..] {
             // Only seconds have a fraction, so `1:30.5` is Excel's `mm:ss.0`.

@@ -207,7 +207,7 @@ fn headings(
     let units = headings
         .iter()
         .skip(time_column + time_cells)
-        .any(|cell| Heading::new(cell).is_unit());
+        .any(|cell| Heading::new(cell).is_unit() || cell == "-");
     if let Some(names) = higher
         .last()
         .filter(|names| units && names.cells.len() >= last.cells.len())
@@ -273,33 +273,39 @@ impl Row {
 
     fn has_data_from(&self, column: usize) -> bool {
         let count = self.time_cells(column);
-        let mut after = self
+        let dated = count > 1 || Moment::parse(self.cell(column)).is_some();
+        // In `2:00 PM, 5` it is the comma that separates, and not the blanks.
+        let is_uncut = |cell: &&String| !cell.ends_with(',');
+        let uncut = self
             .cells
             .iter()
-            .skip(column + count)
-            .filter(|cell| !cell.is_empty());
-        let dated = count > 1 || Moment::parse(self.cell(column)).is_some();
+            .skip(column + count - 1)
+            .take_while(is_uncut);
         // After a date there may be a column for the time zone, or the like.
-        let valued = after
-            .by_ref()
+        let valued = (uncut.skip(1).filter(|cell| !cell.is_empty()))
             .take(1 + usize::from(dated))
             .any(|cell| Number::parse(cell).is_some());
         valued && (dated || Number::parse(self.cell(column)).is_some())
     }
 }
 
-/// Whether the headings say that the value comes before the time.
+/// Whether the headings say that the time comes last.
 fn is_reversed(text: &str, separator: u8, quantity: Quantity) -> bool {
-    let words = rows(text, separator, false)
-        .take(SAMPLED_ROWS)
-        .take_while(|row| !is_time(row.cell(0)));
-    words.last().is_some_and(|row| match &row.cells[..] {
-        [first, last] => {
-            let (first, last) = (Heading::new(first), Heading::new(last));
-            first.names(quantity) && !first.names_time() && last.names_time()
-        }
-        _ => false,
-    })
+    let sample: Vec<Row> = rows(text, separator, false).take(SAMPLED_ROWS).collect();
+    let start = (sample.iter().position(|row| is_time(row.cell(0)))).unwrap_or(sample.len());
+    let Some((last, others)) = sample[..start]
+        .last()
+        .and_then(|row| row.cells.split_last())
+    else {
+        return false;
+    };
+    let others: Vec<Heading> = others.iter().map(|cell| Heading::new(cell)).collect();
+    // More words than two may be a title, such as `Level against time`.
+    let ends_in_a_date = |row: &Row| Moment::parse(row.cell(others.len())).is_some();
+    Heading::new(last).names_time()
+        && others.iter().any(|heading| heading.names(quantity))
+        && !others.iter().any(Heading::names_time)
+        && (others.len() == 1 || sample.get(start).is_some_and(ends_in_a_date))
 }
 
 fn rows(text: &str, separator: u8, reversed: bool) -> impl Iterator<Item = Row> {

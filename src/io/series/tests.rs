@@ -23,6 +23,14 @@ const SPELLINGS: &[&str] = &[
     "5-Mar-24 10:00|0.5\nTue, March 5, 2024 10:30|-2\n05Mar2024 11:00|1234.5",
     "level;date\n0,5;2024-01-01 10:00\n-2;2024-01-01 10:30\n1234,5;2024-01-01 11:00",
     "Date,Hour,Level\n2024-01-01 10:00,10,0.5\n2024-01-01 10:30,10,-2\n2024-01-01 11:00,11,1234.5",
+    "Time, Temp, Level (m)\n2024-02-14 14:00, 9, 0.5\n2024-02-14 14:30, 9, -2\n2024-02-14 15:00, 9, 1234.5",
+    "Time, Level\n14:00, 0.5\n14:30, -2\n15:00, 1234.5",
+    "2/14/2024 12:00 PM, 0.5\n2/14/2024 12:30 PM, -2\n2/14/2024 1:00 PM, 1234.5",
+    "Time,Temp,Level\n,-,-\n0,9,0.5\n1800,9,-2\n3600,9,1234.5",
+    "Level,Temp,Time\n0.5,9,14:00\n-2,9,14:30\n1234.5,9,15:00",
+    "Level,Time,Temp\n0.5,0,9\n-2,1800,9\n1234.5,3600,9",
+    "Level gauge,Time,Value\n7,0,0.5\n7,1800,-2\n7,3600,1234.5",
+    "Level against time\n0 0.5\n1800 -2\n3600 1234.5",
     "23:30,0.5\n0:00,-2\n00:30:00,1234.5",
     "time (mm:ss),level\n00:00,0.5\n30:00,-2\n60:00,1234.5",
 ];
@@ -37,6 +45,20 @@ fn every_spelling_reads_alike() {
         let series = parse(text);
         assert_eq!(series.times, [0.0, 1800.0, 3600.0], "{text}");
         assert_eq!(series.values, [0.5, -2.0, 1234.5], "{text}");
+    }
+}
+
+#[test]
+fn a_blank_after_each_separator_changes_nothing() {
+    for text in SPELLINGS.iter().filter(|text| !text.contains('"')) {
+        let separator = text.chars().find(|c| ";|\t#".contains(*c)).unwrap_or(',');
+        let spaced = text.replace(separator, &format!("{separator} "));
+        let (plain, series) = (parse(text), parse(&spaced));
+        assert_eq!(
+            (series.times, series.values),
+            (plain.times, plain.values),
+            "{spaced}"
+        );
     }
 }
 
