@@ -276,6 +276,10 @@ impl Columns {
                         numbers, moments, ..
                     },
                 ) => match Moment::parse(&time) {
+                    Some(_) if sheet.lacks_part_of_time(&row) => {
+                        let cause = "part of the time is missing; fill it in, or delete the row";
+                        return Err(Fault::at(line, cause));
+                    }
                     Some(moment) if numbers.is_empty() => moments.push((line, moment)),
                     None if time.chars().take(3).filter(|c| c.is_alphabetic()).count() == 3 => {
                         footer.get_or_insert_with(not_a_time);

@@ -66,7 +66,11 @@ impl<'a> Sheet<'a> {
             cause: "it has no row with a time and then a value, such as `0,1.5`".to_owned(),
         })?;
         let (first, above) = (&sample[start], &sample[..start]);
-        let time_cells = first.time_cells(time_column);
+        // The first row may be the one whose time of day is blank or mistyped.
+        let time_cells = (sample[start..].iter())
+            .filter(|row| row.has_data_from(time_column))
+            .map(|row| row.time_cells(time_column))
+            .fold(1, usize::max);
         let headings = headings(above, first, time_column, time_cells, separator)?;
         let heading = |column: usize| Heading::new(headings.get(column).map_or("", String::as_str));
 
@@ -120,6 +124,11 @@ impl<'a> Sheet<'a> {
 
     pub fn time(&self, row: &Row) -> String {
         row.joined(self.time_column, self.time_cells)
+    }
+
+    /// Whether the row leaves out a cell of the time that other rows fill.
+    pub fn lacks_part_of_time(&self, row: &Row) -> bool {
+        is_unfilled(row.cell(self.time_column + self.time_cells - 1))
     }
 
     pub fn value<'row>(&self, row: &'row Row) -> Reading<&'row str> {
@@ -241,6 +250,11 @@ fn is_time(cell: &str) -> bool {
     Number::parse(cell).is_some() || Moment::parse(cell).is_some()
 }
 
+/// Blank, or a mark such as `-` or `?`.
+fn is_unfilled(cell: &str) -> bool {
+    !cell.contains(char::is_alphanumeric)
+}
+
 impl Row {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
@@ -264,7 +278,7 @@ impl Row {
     fn time_cells(&self, column: usize) -> usize {
         let whole = |count: &usize| {
             let last = self.cell(column + count - 1);
-            !last.is_empty()
+            !is_unfilled(last)
                 && Number::parse(last).is_none()
                 && Moment::parse(&self.joined(column, *count)).is_some()
         };

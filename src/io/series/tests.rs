@@ -30,6 +30,7 @@ const SPELLINGS: &[&str] = &[
     "Level,Temp,Time\n0.5,9,14:00\n-2,9,14:30\n1234.5,9,15:00",
     "Level,Time,Temp\n0.5,0,9\n-2,1800,9\n1234.5,3600,9",
     "Level gauge,Time,Value\n7,0,0.5\n7,1800,-2\n7,3600,1234.5",
+    "Date,Temp,Level\n2024-01-01,-,0.5\n2024-01-01 00:30,9,-2\n2024-01-01 01:00,9,1234.5",
     "Level against time\n0 0.5\n1800 -2\n3600 1234.5",
     "23:30,0.5\n0:00,-2\n00:30:00,1234.5",
     "time (mm:ss),level\n00:00,0.5\n30:00,-2\n60:00,1234.5",
@@ -193,6 +194,32 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_line() {
             .expect_err(text)
             .to_string();
         assert!(refusal.starts_with(message), "{refusal} for\n{text}");
+    }
+}
+
+#[test]
+fn a_bad_time_of_day_beside_its_date_is_refused_in_any_row() {
+    for (cell, cause) in [
+        ("", "part of the time is missing"),
+        ("-", "part of the time is missing"),
+        ("noon", "noon` is not a time"),
+        ("14:6O", "14:6O` is not a time"),
+    ] {
+        for bad in 0..3 {
+            let row = |at: usize| {
+                let clock = if at == bad { cell } else { "14:00" };
+                format!("2024-02-0{},{clock},1\n", at + 1)
+            };
+            let text = format!("Date,Time,Level\n{}", [0, 1, 2].map(row).concat());
+            let refusal = Series::parse("a.csv", &text, Level)
+                .expect_err(&text)
+                .to_string();
+            let place = format!("a.csv:{}: ", bad + 2);
+            assert!(
+                refusal.starts_with(&place) && refusal.contains(cause),
+                "{refusal} for\n{text}"
+            );
+        }
     }
 }
 
