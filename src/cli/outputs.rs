@@ -3,12 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::console;
 use crate::io::atomic::{Output, cannot_write};
+use crate::io::results::{Claim, FileSet, Origin, Protected};
 use crate::{Error, Result};
 
 pub(super) struct Outputs {
-    /// Files that must not be written again, each with what to call it.
-    taken: Vec<(PathBuf, String)>,
+    /// Files that must not be written again.
+    taken: Vec<Protected>,
     json: bool,
     /// From the innermost out.
     new_folders: Vec<PathBuf>,
@@ -25,7 +27,8 @@ impl Outputs {
     }
 
     pub fn protect(&mut self, path: &Path, what: impl Into<String>) {
-        self.taken.push((path.to_owned(), what.into()));
+        let (path, what) = (path.to_owned(), what.into());
+        self.taken.push(Protected { path, what });
     }
 
     /// It is removed again if nothing comes to be written in it.
@@ -44,8 +47,8 @@ impl Outputs {
     /// `what` is how a later output that clashes with this one will call it.
     pub fn file(&mut self, option: &str, path: &Path, what: &str) -> Result<Output> {
         let output = Output::create(path)?;
-        let harm = match self.taken.iter().find(|(other, _)| output.replaces(other)) {
-            Some((_, other)) => format!("would overwrite {other}"),
+        let harm = match self.taken.iter().find(|other| output.replaces(&other.path)) {
+            Some(other) => format!("would overwrite {}", other.what),
             None if self.json && output.is_standard_output() => {
                 "is standard output, which `--json` keeps for itself".to_owned()
             }
@@ -58,6 +61,16 @@ impl Outputs {
             "`{option} {}` {harm}",
             path.display()
         )))
+    }
+
+    /// A set of results. It comes after every other input and output, so that it spares them.
+    pub fn claim(
+        &self,
+        folder: &Path,
+        set: impl FileSet + 'static,
+        origin: &Origin,
+    ) -> Result<Claim> {
+        Claim::take(folder, set, origin, &self.taken)
     }
 
     /// A file in one format, if the option was given.
@@ -81,6 +94,16 @@ impl Outputs {
             )));
         }
         Ok(Some(output))
+    }
+}
+
+/// Tells where a run that has begun can be watched, unless that is where its results will be.
+pub(super) fn announce(claim: &Claim) {
+    if let Some(folder) = claim.rerun_folder() {
+        console::tell(format!(
+            "note: this run writes to {}, and replaces the earlier results when it has succeeded",
+            folder.display()
+        ));
     }
 }
 

@@ -1,6 +1,5 @@
 //! `marsilea water`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -9,16 +8,16 @@ use serde::Serialize;
 
 use super::device_options::{self, DeviceOptions};
 use super::examples::{self, SCENARIOS};
-use super::outputs::Outputs;
+use super::outputs::{self, Outputs};
 use super::progress::{Goal, Position};
-use super::run_loop::{self, LongRunOptions, RunLoop, Simulation};
+use super::run_loop::{self, LongRunOptions, Simulation};
 use super::{Status, console};
 use crate::device::Backend;
-use crate::io::atomic::{Output, cannot_write};
 use crate::io::checkpoint::{Draft, Reader};
 use crate::io::raster::is_raster;
+use crate::io::results::{Claim, Input};
 use crate::io::text::rounded;
-use crate::water::results::{self, Plan, Results};
+use crate::water::results::{self, Files, Plan, Results};
 use crate::water::scenario::Description;
 use crate::water::{Options, Scenario, Scheme, Solver, Statistics, picture};
 use crate::{Error, Precision, Result};
@@ -32,6 +31,10 @@ pub(super) struct Arguments {
     /// The folder for the results [default: the scenario's name]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    /// Replace results or a checkpoint of another input, and files that marsilea did not write
+    #[arg(long)]
+    overwrite: bool,
 
     /// Draw the water as it is at the end
     #[arg(long, value_name = "FILE.png")]
@@ -94,11 +97,23 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     let scenario = load(&arguments.scenario)?;
     let folder = (arguments.out.clone()).unwrap_or_else(|| scenario.stem().into());
     let mut outputs = Outputs::new(arguments.json);
-    claim_results(&mut outputs, &folder, &scenario)?;
-    let long_run = &arguments.long_run;
-    let (mut run_loop, resumed) = long_run.prepare(scenario.identity(), &mut outputs)?;
+    for input in &scenario.inputs {
+        outputs.protect(input, format!("{}, which the run reads", input.display()));
+    }
+    outputs.folder("--out", &folder)?;
+    let (long_run, input) = (
+        &arguments.long_run,
+        input_of(&scenario, &arguments.scenario)?,
+    );
+    let (mut run_loop, origin, mut resumed) = long_run.prepare(
+        scenario.identity(),
+        input,
+        arguments.overwrite,
+        &mut outputs,
+    )?;
     let image = outputs.picture("--image", arguments.image.as_deref(), "PNG")?;
     let movie = outputs.picture("--movie", arguments.movie.as_deref(), "GIF")?;
+    let mut claim = outputs.claim(&folder, Files::of(&scenario), &origin)?;
 
     let mut request = arguments.device.request(Precision::F32);
     if let Some(reader) = &resumed {
@@ -114,18 +129,27 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         scenario.name,
         outline(&scenario)
     ));
-    let solver = Solver::new(&device, &scenario, &options)?;
+    let mut solver = Solver::new(&device, &scenario, &options)?;
     if long_run.saves() || resumed.is_some() {
         scenario.add_fingerprints(&mut run_loop.identity);
     }
+    if let Some(reader) = &mut resumed {
+        reader.require(&run_loop.identity)?;
+        solver.restore(reader)?;
+        reader.finish()?;
+    }
     let plan = Plan {
-        folder: &folder,
         movie,
         scenario: &scenario,
         precision,
         last_step: run_loop.last_step,
     };
-    let mut flood = Flood::start(solver, plan, &run_loop, resumed)?;
+    claim.begin()?;
+    let mut flood =
+        Flood::start(solver, plan, &claim, resumed.as_ref()).inspect_err(|_| claim.cancel())?;
+    outputs::announce(&claim);
+    // Windows cannot replace a checkpoint that is open.
+    run_loop.announce(resumed.take().as_ref())?;
     let setup_seconds = began.elapsed().as_secs_f64();
 
     let end = Goal {
@@ -137,7 +161,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     let (seconds, mut solver) = (flood.seconds(), flood.solver);
     let is_whole = !run_loop.is_interrupted();
     if is_whole {
-        flood.results.finish(&mut solver)?;
+        flood.results.finish(&mut solver, &claim)?;
         if let Some(image) = image {
             picture::current(&solver, &scenario)?.save_png(image)?;
         }
@@ -164,54 +188,43 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         gauges: (gauges.map(|(name, gauge)| (name.to_owned(), serde_json::json!(gauge)))).collect(),
         warnings: scenario.warnings(),
     };
+    let mut committed = Ok(());
     if is_whole {
-        report.save(&folder.join(results::SUMMARY))?;
+        results::write_summary(&claim, &report)?;
+        // Until here the run may fail, and earlier results are as they were.
+        committed = claim.commit(|_| true);
     }
     if arguments.json {
         console::print_json(&report)?;
-    } else if !is_whole {
+    } else if !is_whole || committed.is_err() {
         console::print(report.for_people())?;
     } else {
-        let written = [
-            Some(&folder),
-            arguments.image.as_ref(),
-            arguments.movie.as_ref(),
-        ];
-        let written: Vec<_> = written
-            .into_iter()
-            .flatten()
-            .map(|path| path.to_string_lossy())
-            .collect();
-        console::print(format!(
-            "{}\nWrote {}",
-            report.for_people(),
-            written.join(" and ")
-        ))?;
+        let pictures = [&arguments.image, &arguments.movie].into_iter().flatten();
+        let written = [&folder].into_iter().chain(pictures);
+        let written: Vec<_> = written.map(|path| path.to_string_lossy()).collect();
+        let (report, written) = (report.for_people(), written.join(" and "));
+        console::print(format!("{report}\nWrote {written}"))?;
     }
+    committed?;
     Ok(run_loop.finish()?.unwrap_or(Status::Done))
 }
 
 impl<'a> Flood<'a> {
-    /// Opens the results, after going on from a checkpoint if there is one, and starts the clock.
+    /// Opens the results, which go on from a checkpoint if there is one, and starts the clock.
     fn start(
         mut solver: Solver,
         plan: Plan<'a>,
-        run_loop: &RunLoop,
-        resumed: Option<Reader>,
+        claim: &Claim,
+        resumed: Option<&Reader>,
     ) -> Result<Self> {
         let (results, earlier_seconds) = match resumed {
-            None => (Results::begin(plan, &solver)?, 0.0),
-            Some(mut reader) => {
-                reader.require(&run_loop.identity)?;
-                solver.restore(&mut reader)?;
-                reader.finish()?;
-                let folder = plan.folder.display();
-                let (results, missing) = Results::resume(plan, &mut solver, &reader)?;
-                run_loop.announce(&reader);
-                if !missing.is_empty() {
+            None => (Results::begin(plan, claim, &solver)?, 0.0),
+            Some(reader) => {
+                let (results, missing) = Results::resume(plan, claim, &mut solver, reader)?;
+                for path in missing.into_iter().map(|name| claim.path(name)) {
                     console::tell(format!(
-                        "warning: {folder} lacks the run's {}; the new ones start at the checkpoint",
-                        missing.join(", ")
+                        "warning: {} is not there to go on with, so it starts at the checkpoint",
+                        path.display()
                     ));
                 }
                 (results, reader.header.seconds)
@@ -298,35 +311,15 @@ pub(super) fn outline(scenario: &Scenario) -> String {
     )
 }
 
-fn claim_results(outputs: &mut Outputs, folder: &Path, scenario: &Scenario) -> Result<()> {
-    for input in &scenario.inputs {
-        outputs.protect(input, format!("{}, which the run reads", input.display()));
-    }
-    outputs.folder("--out", folder)?;
-    let mut stale = Vec::new();
-    for (name, is_written) in results::file_names(scenario) {
-        let path = folder.join(name);
-        if is_written {
-            outputs.file("--out", &path, &format!("the run's own {name}"))?;
-        } else if path.exists() {
-            stale.push(name);
-        }
-    }
-    if !stale.is_empty() {
-        let (folder, stale) = (folder.display(), stale.join(", "));
-        console::tell(format!("warning: {folder} keeps an earlier run's {stale}"));
-    }
-    Ok(())
+/// `path` is what the scenario was loaded from.
+fn input_of(scenario: &Scenario, path: &Path) -> Result<Input> {
+    let inputs = scenario.inputs.iter().map(PathBuf::as_path);
+    let (own, named): (Vec<_>, Vec<_>) = inputs.partition(|input| *input == path);
+    let text = scenario.description.to_toml();
+    Input::new(&scenario.name, own.first().copied(), &text, &named)
 }
 
 impl Report<'_> {
-    fn save(&self, path: &Path) -> Result<()> {
-        let mut out = Output::create(path)?;
-        let written = serde_json::to_writer_pretty(&mut out, self).map_err(Into::into);
-        (written.and_then(|()| writeln!(out))).map_err(|source| cannot_write(path, source))?;
-        out.commit()
-    }
-
     fn for_people(&self) -> String {
         let (end, volume) = (&self.statistics, &self.statistics.volume);
         let cell_steps = f64::from(self.cells[0]) * f64::from(self.cells[1]) * self.steps as f64;

@@ -1,5 +1,6 @@
 //! The time loop with its log and its clock: what `marsilea hydro` runs, and what `bench` times.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
@@ -58,6 +59,8 @@ pub(crate) struct Outcome {
     pub seconds: f64,
     /// Nothing if the deck names no test problem, or the run was stopped before its end.
     pub test: Option<Verdict>,
+    /// The names of the files that hold its frames or list them.
+    pub frame_files: BTreeSet<String>,
 }
 
 impl<'a, W: Write> Run<'a, W> {
@@ -158,6 +161,7 @@ impl<'a, W: Write> Run<'a, W> {
             solver: self.solver,
             seconds,
             test,
+            frame_files: self.frames.finish()?,
         })
     }
 

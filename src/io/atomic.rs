@@ -83,6 +83,14 @@ impl Seek for Output {
     }
 }
 
+/// A whole file of JSON, indented for people to read.
+pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let mut out = Output::create(path)?;
+    let written = serde_json::to_writer_pretty(&mut out, value).map_err(Into::into);
+    (written.and_then(|()| writeln!(out))).map_err(|source| cannot_write(path, source))?;
+    out.commit()
+}
+
 pub(crate) fn cannot_write(path: &Path, source: io::Error) -> Error {
     let cause = format!("cannot be written: {source}");
     Error::io(path, io::Error::new(source.kind(), cause))
@@ -138,7 +146,7 @@ fn standard_stream(_: &fs::Metadata) -> Option<(File, Destination)> {
 }
 
 /// As `canonicalize`, but the file, or the one that it links to, need not exist yet.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     match fs::canonicalize(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => match fs::read_link(path) {
             Ok(target) => resolve(&folder(path).join(target)),

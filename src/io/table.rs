@@ -103,6 +103,18 @@ impl TableWriter {
     }
 }
 
+/// Whether a file starts as ours do: with `time` and the names, and then a row of numbers, if any.
+pub(crate) fn is_table(start: &[u8]) -> bool {
+    let mut is_quoted = false;
+    let mut lines = start.split(|&byte| {
+        is_quoted ^= byte == b'"';
+        byte == b'\n' && !is_quoted
+    });
+    let mut first_cell = || lines.next()?.split(|&byte| byte == b',').next();
+    let is_number = |cell: &[u8]| cell.iter().all(|byte| b"0123456789.".contains(byte));
+    first_cell() == Some(b"time") && first_cell().is_some_and(is_number)
+}
+
 /// Of the first so many bytes of a file.
 fn checksum_of(path: &Path, bytes: u64) -> io::Result<XxHash64> {
     let mut file = BufReader::new(File::open(path)?.take(bytes));
@@ -161,6 +173,8 @@ mod tests {
         ];
         let expected = "time,5,'=1+1,\"a,b\",\"say \"\"x\"\"\",' @sum,<x>,\"two\nlines\"\n";
         assert_eq!(header(&names), expected);
+        assert!(is_table(expected.as_bytes()) && is_table(b"time,a\n0.5,-1\n"));
+        assert!(!is_table(b"time,a\n2024-02-04,1\n") && !is_table(b"times,a\n0,1\n"));
     }
 
     #[test]

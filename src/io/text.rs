@@ -68,6 +68,11 @@ pub(crate) fn nearest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether bytes that need not be text have this text among them.
+pub(crate) fn contains(bytes: &[u8], text: &str) -> bool {
+    (bytes.windows(text.len())).any(|window| window == text.as_bytes())
+}
+
 /// With nothing that a terminal would obey, and on one line.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")

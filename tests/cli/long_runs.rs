@@ -460,7 +460,7 @@ fn frames_that_a_piece_left_out_are_not_overwritten() {
         let run = |run: &str, more: &str| {
             folder.run(&format!("{run} --backend cpu --checkpoint c {more}"))
         };
-        run(with, "--stop-after 5").done();
+        run(with, "--stop-after 5 --overwrite").done();
         let frames = fs::read(folder.path(file)).unwrap();
         run(without, "--resume c --stop-after 9").done();
         run(with, "--resume c").ended(2, &format!("{file}: the run was not writing it"));

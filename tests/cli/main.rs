@@ -15,6 +15,7 @@ mod long_runs;
 mod outputs;
 mod processor;
 mod ranks;
+mod results;
 mod spread;
 mod tune;
 mod user;

@@ -91,11 +91,14 @@ impl Folder {
         self.names_in("")
     }
 
+    /// But for the hidden records of results, and the locks of runs that were killed.
     pub fn names_in(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(folder)).unwrap();
         let mut names: Vec<String> = entries
             .map(|entry| entry.unwrap().file_name().into_string().unwrap())
             .collect();
+        let is_ours = |name: &str| name.ends_with(".marsilea") || name.ends_with(".lock");
+        names.retain(|name| !(name.starts_with('.') && is_ours(name)));
         names.sort();
         names
     }

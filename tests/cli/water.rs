@@ -215,9 +215,8 @@ fn the_large_outputs_can_be_switched_off() {
     );
     assert_eq!(light["gauges"], full["gauges"]);
     assert!(light["device_bytes"].as_u64() < full["device_bytes"].as_u64());
-    folder
-        .run("water basin.toml --out full")
-        .ended(0, "keeps an earlier run's fields.nc");
+    folder.run("water basin.toml --out full").done();
+    assert_eq!(folder.names_in("full"), folder.names_in("basin"));
 }
 
 #[test]

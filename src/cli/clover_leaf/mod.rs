@@ -14,7 +14,7 @@ use clap::Parser;
 use self::streams::{Manner, Streams};
 use super::hydro::{self, Solving};
 use super::outputs::Outputs;
-use super::run_loop::LongRunOptions;
+use super::run_loop::RunLoop;
 use super::{console, exit_status, ranks, signals};
 use crate::device::Request;
 use crate::hydro::frames::{Format, Target};
@@ -140,7 +140,7 @@ impl Job {
             path,
             every: 1,
         });
-        let frames = hydro::claim_frames(outputs, &deck, dump)?;
+        let frames = try_frames(outputs, &deck, dump)?;
         let device = device?;
         for warning in deck
             .warnings()
@@ -151,7 +151,7 @@ impl Job {
             console::tell(format!("warning: {warning}"));
         }
         let options = self.solving.options(&device, &deck, None)?;
-        let (mut run_loop, _) = LongRunOptions::default().prepare(deck.identity(), outputs)?;
+        let mut run_loop = RunLoop::new(deck.identity());
         run_loop.shows_progress = false;
         let writing = Writing {
             log: Transcript::new(&mut *streams, false)?,
@@ -164,6 +164,22 @@ impl Job {
         (streams.flush()).map_err(|source| cannot_write(&self.log, source))?;
         Ok(test)
     }
+}
+
+/// The frames that the deck asks for and those of `--dump`, known to be writable. As CloverLeaf's
+/// do, they replace any earlier ones as they come.
+fn try_frames(outputs: &mut Outputs, deck: &Deck, dump: Option<Target>) -> Result<Vec<Target>> {
+    let visit = Target::of_deck(deck);
+    if let Some(visit) = &visit {
+        for file in [Some(visit.path.clone()), visit.file_of(0)].iter().flatten() {
+            outputs.file("visit_frequency", file, "a file of `visit_frequency`")?;
+        }
+    }
+    if let Some(dump) = &dump {
+        outputs.folder("--dump", &dump.path)?;
+        outputs.file("--dump", &dump.path.join("frame"), "a file of `--dump`")?;
+    }
+    Ok(visit.into_iter().chain(dump).collect())
 }
 
 /// An error as CloverLeaf sets one out.

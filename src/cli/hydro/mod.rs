@@ -1,5 +1,6 @@
 //! `marsilea hydro`.
 
+mod frames;
 mod report;
 mod solving;
 
@@ -17,7 +18,9 @@ use crate::hydro::frames::{Format, Target};
 use crate::hydro::run::{Run, Transcript, Writing};
 use crate::hydro::{Deck, picture};
 use crate::io::checkpoint::Draft;
+use crate::io::results::Input;
 use crate::{Error, Precision, Result};
+use frames::Series;
 use report::why_not_passed;
 pub(super) use solving::Solving;
 
@@ -46,6 +49,10 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "STEPS", requires = "fields")]
     fields_every: Option<u64>,
 
+    /// Replace frames or a checkpoint of another input, and files that marsilea did not write
+    #[arg(long)]
+    overwrite: bool,
+
     #[command(flatten)]
     solving: Solving,
 
@@ -63,10 +70,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     if let Some(deck) = deck_path {
         outputs.protect(deck, "the deck");
     }
-    let (mut run_loop, mut resumed) = arguments.long_run.prepare(deck.identity(), &mut outputs)?;
+    let (long_run, input) = (
+        &arguments.long_run,
+        Input::new(&deck.name, deck_path, &deck.text, &[])?,
+    );
+    let (mut run_loop, origin, mut resumed) =
+        long_run.prepare(deck.identity(), input, arguments.overwrite, &mut outputs)?;
     let mut log = outputs.file("--out", &arguments.out, "the log")?;
     let image = outputs.picture("--image", arguments.image.as_deref(), "PNG")?;
-    let frames = claim_frames(&mut outputs, &deck, arguments.fields(&deck)?)?;
+    let targets = [Target::of_deck(&deck), arguments.fields(&deck)?];
+    let targets: Vec<Target> = targets.into_iter().flatten().collect();
+    let first_step = resumed.as_ref().map_or(0, |reader| reader.header.step);
+    let last_step = run_loop.last_step.max(first_step);
+    let mut series = Series::claim(&outputs, &targets, &deck, &origin, last_step)?;
     let device = device_options::open(&arguments.solving.request(resumed.as_ref())?)?;
     let options = (arguments.solving).options(&device, &deck, resumed.as_ref())?;
     let [nx, ny] = deck.cells();
@@ -83,13 +99,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         ));
     }
 
+    let transcript = Transcript::new(&mut log, long_run.saves())?;
+    let frames = series.begin()?;
     let writing = Writing {
-        log: Transcript::new(&mut log, arguments.long_run.saves())?,
+        log: transcript,
         log_path: &arguments.out,
         frames: &frames,
     };
-    let mut run = Run::start(&device, &deck, &options, writing, resumed.as_mut())?;
-    resumed.inspect(|reader| run_loop.announce(reader));
+    let run = Run::start(&device, &deck, &options, writing, resumed.as_mut());
+    let mut run = run.inspect_err(|_| series.cancel())?;
+    series.announce();
+    // Windows cannot replace a checkpoint that is open.
+    run_loop.announce(resumed.take().as_ref())?;
     let setup_seconds = began.elapsed().as_secs_f64();
     let driven = run_loop.drive(&mut run, end_of(&deck));
     let outcome = match driven.and_then(|()| run.finish(!run_loop.is_interrupted())) {
@@ -97,13 +118,24 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         Err(error @ Error::Io { .. }) => return Err(error),
         outcome => outcome,
     };
-    let committed = log.commit();
+    let logged = log.commit();
     let outcome = outcome?;
     let is_whole = !run_loop.is_interrupted();
-    committed?;
+    logged?;
     if let Some(image) = image.filter(|_| is_whole) {
         picture::density(&outcome.solver, &deck)?.save_png(image)?;
     }
+    // Until here the run may fail, and earlier frames are as they were.
+    let committed = is_whole.then(|| series.commit(&outcome.frame_files));
+    let mut written = vec![&arguments.out];
+    if matches!(committed, Some(Ok(()))) {
+        written.extend(targets.iter().map(|target| &target.path));
+    } else {
+        // A single image is of the last frame, which an interrupted run leaves out.
+        let growing = frames.iter().filter(|it| it.format != Format::Image);
+        written.extend(growing.map(|target| &target.path));
+    }
+    written.extend(arguments.image.iter().filter(|_| is_whole));
 
     if arguments.json {
         console::print_json(&report::json(
@@ -114,8 +146,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
             setup_seconds,
         ))?;
     } else {
-        console::print(report::summary(arguments, &outcome, &deck, is_whole))?;
+        console::print(report::summary(&outcome, &deck, &written))?;
     }
+    committed.transpose()?;
     if let Some(note) = outcome.test.and_then(|test| why_not_passed(test, &options)) {
         console::tell(format!("note: {note}"));
     }
@@ -128,32 +161,6 @@ pub(super) fn end_of(deck: &Deck) -> Goal {
         step: deck.problem.end_step,
         time: deck.problem.end_time,
     }
-}
-
-/// The frames that the deck asks for and those that an option does, known to be writable.
-pub(super) fn claim_frames(
-    outputs: &mut Outputs,
-    deck: &Deck,
-    asked: Option<Target>,
-) -> Result<Vec<Target>> {
-    let targets: Vec<Target> = Target::of_deck(deck).into_iter().chain(asked).collect();
-    for target in &targets {
-        let (option, files) = match target.format {
-            Format::Dump => {
-                outputs.folder("--dump", &target.path)?;
-                ("--dump", [Some(target.path.join("frame")), None])
-            }
-            Format::Visit => (
-                "visit_frequency",
-                [Some(target.path.clone()), target.file_of(0)],
-            ),
-            _ => ("--fields", [Some(target.path.clone()), target.file_of(0)]),
-        };
-        for file in files.into_iter().flatten() {
-            outputs.file(option, &file, &format!("a file of `{option}`"))?;
-        }
-    }
-    Ok(targets)
 }
 
 impl<W: Write> Simulation for Run<'_, W> {

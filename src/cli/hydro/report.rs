@@ -1,21 +1,16 @@
 //! What `marsilea hydro` says of a run that has ended.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
-use super::Arguments;
-use crate::hydro::frames::{Format, Target};
 use crate::hydro::run::Outcome;
 use crate::hydro::test_problem::{CHAOTIC, PASS_MARK, Verdict};
 use crate::hydro::{Arithmetic, Deck, Options, Walls};
 use crate::io::text::rounded;
 use crate::{Device, Precision};
 
-pub(super) fn summary(
-    arguments: &Arguments,
-    outcome: &Outcome,
-    deck: &Deck,
-    is_whole: bool,
-) -> String {
+pub(super) fn summary(outcome: &Outcome, deck: &Deck, written: &[&PathBuf]) -> String {
     let last = outcome.solver.latest();
     let (sums, number) = (last.summary, last.number);
     let cell_steps = deck.cells().map(f64::from).iter().product::<f64>() * number as f64;
@@ -24,6 +19,7 @@ pub(super) fn summary(
     } else {
         "Stopped"
     };
+    let written: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
     let mut text = format!(
         "{ending} at step {number}, time {}, in {} s ({} million cell-steps/s)\n\
          Mass {}, internal energy {}, kinetic energy {}\n\
@@ -34,16 +30,8 @@ pub(super) fn summary(
         rounded(sums.mass, 7),
         rounded(sums.internal_energy, 7),
         rounded(sums.kinetic_energy, 7),
-        arguments.out.display()
+        written.join(" and ")
     );
-    let visit = Target::of_deck(deck).map(|target| target.path);
-    let image = arguments.image.as_ref().filter(|_| is_whole);
-    let fields = arguments.fields(deck).ok().flatten();
-    let fields = fields.filter(|target| is_whole || target.format != Format::Image);
-    let fields = fields.map(|target| target.path);
-    for path in visit.iter().chain(&fields).chain(image) {
-        text += &format!(" and {}", path.display());
-    }
     if let Some(test) = outcome.test {
         text += &format!("\nTest problem {}: {}", test.problem, test.word());
         if let Some(error) = test.error {

@@ -3,7 +3,6 @@
 #[cfg(test)]
 mod tests;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -12,15 +11,15 @@ use clap::Args;
 use super::outputs::Outputs;
 use super::progress::{Goal, Meter, Position};
 use super::{Status, console, signals};
-use crate::io::atomic::{Output, cannot_write};
 use crate::io::background::Background;
-use crate::io::checkpoint::{Draft, Identity, Reader, is_checkpoint};
+use crate::io::checkpoint::{Draft, Identity, Reader};
+use crate::io::results::{CheckpointFile, Input, Origin};
 use crate::io::text::rounded;
 use crate::{Error, Precision, Result};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(600);
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Long runs")]
 pub(super) struct LongRunOptions {
     /// Save the run here now and then, on SIGINT, SIGTERM or SIGUSR1, and when it stops or ends
@@ -65,9 +64,7 @@ struct Checkpoints {
     /// When the last was begun.
     since: Instant,
     step: u64,
-    /// The step of the checkpoint that was in the file, until the first is begun.
-    found: Option<u64>,
-    writer: Background<()>,
+    writer: Background<CheckpointFile>,
     /// Of the last one, which is told only when the run's results are safe.
     failure: Option<Error>,
 }
@@ -87,68 +84,30 @@ impl LongRunOptions {
     pub fn prepare(
         &self,
         mut identity: Identity,
+        input: Input,
+        overwrites: bool,
         outputs: &mut Outputs,
-    ) -> Result<(RunLoop, Option<Reader>)> {
+    ) -> Result<(RunLoop, Origin, Option<Reader>)> {
         let mut resumed = None;
         if let Some(path) = &self.resume {
             let reader = resumed.insert(Reader::open(path)?);
             reader.require(&identity)?;
             identity.first_input = Some(reader.header.problem.first_input().to_owned());
         }
-        let mut checkpoints = None;
+        let mut origin = Origin::new(input, resumed.as_ref());
+        (origin.has_checkpoints, origin.overwrites) = (self.saves(), overwrites);
+        let mut run_loop = RunLoop::new(identity);
+        run_loop.last_step = self.stop_after.unwrap_or(u64::MAX);
         if let Some(path) = &self.checkpoint {
             outputs.file("--checkpoint", path, "the checkpoint")?;
-            let found = step_saved_in(path)?;
-            if let Some(step) = found.filter(|_| resumed.is_none()) {
-                let path = path.display();
-                console::tell(format!(
-                    "warning: {path} holds a run at step {step}, but without `--resume {path}` \
-                     this one starts again"
-                ));
-            }
-            checkpoints = Some(Checkpoints::new(path, self.checkpoint_every, found));
+            run_loop.checkpoints = Some(Checkpoints::new(path, self.checkpoint_every, &origin)?);
             signals::listen().map_err(|source| Error::io("the signal handlers", source))?;
         }
         if let Some(path) = &self.resume {
             outputs.protect(path, "the checkpoint that is resumed");
         }
-        let run_loop = RunLoop {
-            identity,
-            last_step: self.stop_after.unwrap_or(u64::MAX),
-            checkpoints,
-            shows_progress: true,
-            signal: None,
-        };
-        Ok((run_loop, resumed))
+        Ok((run_loop, origin, resumed))
     }
-}
-
-/// Of a checkpoint that is to be replaced. Any other file is refused, since `--checkpoint a.toml`
-/// is an easy slip.
-fn step_saved_in(path: &Path) -> Result<Option<u64>> {
-    if is_checkpoint(path) {
-        return Ok(Reader::open(path).ok().map(|reader| reader.header.step));
-    }
-    if (path.metadata()).is_ok_and(|file| file.is_file() && file.len() > 0) {
-        let path = path.display();
-        return Err(Error::Usage(format!(
-            "`--checkpoint {path}` would overwrite a file that is not a checkpoint"
-        )));
-    }
-    Ok(None)
-}
-
-/// So that a forgotten `--resume` does not cost the run.
-fn keep_aside(path: &Path, step: u64) -> Result<()> {
-    // Through a link, it is the file at its end that is replaced.
-    let Ok(file) = path.canonicalize() else {
-        return Ok(());
-    };
-    let aside = file.with_added_extension(format!("step-{step}"));
-    fs::rename(&file, &aside).map_err(|source| cannot_write(&aside, source))?;
-    let aside = aside.display();
-    console::tell(format!("note: the earlier checkpoint is now {aside}"));
-    Ok(())
 }
 
 /// The precision of a checkpoint, which an option may repeat but not change.
@@ -163,12 +122,37 @@ pub(super) fn precision_of(resumed: &Reader, asked: Option<Precision>) -> Result
 }
 
 impl RunLoop {
-    pub fn announce(&self, resumed: &Reader) {
-        let (step, time) = (resumed.header.step, rounded(resumed.header.time, 6));
-        console::tell(format!("Resumed after step {step}, at time {time}"));
-        if self.last_step <= step {
-            console::tell("note: `--stop-after` counts from the run's start, so no step is left");
+    /// With no checkpoints and no early stop.
+    pub fn new(identity: Identity) -> Self {
+        Self {
+            identity,
+            last_step: u64::MAX,
+            shows_progress: true,
+            checkpoints: None,
+            signal: None,
         }
+    }
+
+    /// Tells where the run starts from, if there is anything to tell.
+    pub fn announce(&mut self, resumed: Option<&Reader>) -> Result<()> {
+        if let Some(resumed) = resumed {
+            let (step, time) = (resumed.header.step, rounded(resumed.header.time, 6));
+            console::tell(format!("Resumed after step {step}, at time {time}"));
+            if self.last_step <= step {
+                console::tell(
+                    "note: `--stop-after` counts from the run's start, so no step is left",
+                );
+            }
+        } else if let Some(checkpoints) = &mut self.checkpoints
+            && let Some(step) = checkpoints.writer.wait()?.resumable_step(&self.identity)
+        {
+            let path = checkpoints.path.display();
+            console::tell(format!(
+                "warning: {path} holds a run at step {step}, but without `--resume {path}` this \
+                 one starts again"
+            ));
+        }
+        Ok(())
     }
 
     /// Runs to the end, to `last_step` or to a signal, and begins the last checkpoint.
@@ -213,8 +197,11 @@ impl RunLoop {
     /// It comes after the results, so that a checkpoint that fails does not cost them.
     pub fn finish(self) -> Result<Option<Status>> {
         if let Some(checkpoints) = self.checkpoints {
-            checkpoints.writer.finish()?;
+            let file = checkpoints.writer.finish()?;
             checkpoints.failure.map_or(Ok(()), Err)?;
+            if self.signal.is_none() {
+                file.commit();
+            }
             let (path, step) = (checkpoints.path.display(), checkpoints.step);
             console::tell(match self.signal {
                 Some(_) => format!("Interrupted after step {step}; `--resume {path}` goes on"),
@@ -226,16 +213,15 @@ impl RunLoop {
 }
 
 impl Checkpoints {
-    fn new(path: &Path, interval: Option<Duration>, found: Option<u64>) -> Self {
-        Self {
+    fn new(path: &Path, interval: Option<Duration>, origin: &Origin) -> Result<Self> {
+        Ok(Self {
             path: path.to_owned(),
             interval: interval.unwrap_or(DEFAULT_INTERVAL),
             since: Instant::now(),
             step: 0,
-            found,
-            writer: Background::new(()),
+            writer: Background::new(CheckpointFile::take(path, origin)?),
             failure: None,
-        }
+        })
     }
 
     /// Never while one is being written, so that a slow disk does not hold up the device.
@@ -249,14 +235,14 @@ impl Checkpoints {
         self.writer.wait()?;
         let mut draft = Draft::new(identity);
         simulation.save(&mut draft)?;
-        let (path, must_wait) = (self.path.clone(), draft.holds_up_the_run);
+        let must_wait = draft.holds_up_the_run;
         (self.since, self.step) = (Instant::now(), draft.header.step);
-        let further = self.found.take().filter(|step| *step > self.step);
-        self.writer.start(move |()| {
-            let mut out = Output::create(&path)?;
-            draft.write(&mut out, &path)?;
-            further.map_or(Ok(()), |step| keep_aside(&path, step))?;
-            out.commit()
+        self.writer.start(move |file| {
+            if let Some(kept) = file.write(draft)? {
+                let kept = kept.display();
+                console::tell(format!("note: the earlier checkpoint is now {kept}"));
+            }
+            Ok(())
         })?;
         if must_wait {
             self.writer.wait()?;

@@ -69,16 +69,13 @@ impl Trial {
             frames: &frames,
         };
         let run = Run::start(device, &self.deck, &self.options, writing, resumed.as_mut())?;
+        let origin = Origin::new(Input::new("trial", None, "", &[])?, resumed.as_ref());
+        let checkpoints = Checkpoints::new(&self.path("saved"), Some(Duration::ZERO), &origin)?;
         let mut run_loop = RunLoop {
-            identity: self.deck.identity(),
             last_step,
             shows_progress: false,
-            checkpoints: Some(Checkpoints::new(
-                &self.path("saved"),
-                Some(Duration::ZERO),
-                None,
-            )),
-            signal: None,
+            checkpoints: Some(checkpoints),
+            ..RunLoop::new(self.deck.identity())
         };
         let mut watched = Watched(run, at_checkpoint);
         run_loop.drive(&mut watched, end_of(&self.deck))?;

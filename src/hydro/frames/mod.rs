@@ -1,14 +1,17 @@
 //! The fields of a run, written every so many steps while the device goes on.
 
+mod file_set;
 mod netcdf;
 mod series;
 mod text;
 mod xml;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+pub(crate) use self::file_set::Files;
 use self::series::Series;
 use super::problem::Problem;
 use super::{Deck, Solver};
@@ -146,6 +149,16 @@ impl Frames {
         }
         self.seconds += began.elapsed().as_secs_f64();
         Ok(())
+    }
+
+    /// Closes the files, and gives the names of all that the series have.
+    pub fn finish(self) -> Result<BTreeSet<String>> {
+        Ok(self
+            .series
+            .finish()?
+            .iter()
+            .flat_map(Series::names)
+            .collect())
     }
 
     /// Waits until the frames so far are on the disk, and notes which they are.

@@ -95,6 +95,13 @@ impl Series {
         }
     }
 
+    /// Of its own file, and of each frame's.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let own = self.target.path.file_name().unwrap_or_default();
+        let frames = (self.taken.iter()).filter_map(|(step, _)| self.target.name_of(*step));
+        frames.chain([own.to_string_lossy().into_owned()])
+    }
+
     pub fn save(&self, draft: &mut Draft) {
         if let Some(name) = self.target.format.list_name() {
             let numbers = (self.taken.iter()).flat_map(|&(step, time)| [step as f64, time]);

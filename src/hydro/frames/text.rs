@@ -10,16 +10,19 @@ use crate::io::fortran::E;
 /// CloverLeaf writes a viscosity or velocity no larger than this as zero.
 const NEGLIGIBLE: f64 = 1e-8_f32 as f64;
 
+pub(super) const LIST_START: &str = "!NBLOCKS     1\n";
+pub(super) const LEGACY_START: &str = "# vtk DataFile Version 3.0\nvtk output\nASCII\n";
+
 pub(super) fn write_list(path: &Path, mut names: impl Iterator<Item = String>) -> Result<()> {
     File::write(path, |file| {
-        writeln!(file, "!NBLOCKS     1")?;
+        write!(file, "{LIST_START}")?;
         names.try_for_each(|name| writeln!(file, "{name}"))
     })
 }
 
 pub(super) fn write_legacy(path: &Path, mesh: &Mesh, snapshot: &Snapshot) -> Result<()> {
     File::write(path, |file| {
-        writeln!(file, "# vtk DataFile Version 3.0\nvtk output\nASCII")?;
+        write!(file, "{LEGACY_START}")?;
         let [nx, ny] = mesh.cells.map(|cells| cells + 1);
         writeln!(file, "DATASET RECTILINEAR_GRID\nDIMENSIONS{nx:12}{ny:12} 1")?;
         for (axis, letter) in ["X", "Y"].into_iter().enumerate() {

@@ -21,6 +21,12 @@ pub(super) fn frame_name(collection: &Path, step: u64) -> String {
     format!("{}_{step:06}.vti", printable(&stem))
 }
 
+/// Whether a file starts as ours of this type do. VTK's own writers declare no encoding.
+pub(super) fn is_ours(start: &[u8], kind: &str) -> bool {
+    let ours = format!("{DECLARATION}\n<VTKFile type=\"{kind}\" version=\"1.0\"");
+    start.starts_with(ours.as_bytes())
+}
+
 pub(super) fn write_collection(
     path: &Path,
     frames: impl Iterator<Item = (String, f64)>,

@@ -1,23 +1,25 @@
 //! The files that a run writes. `docs/outputs.md` describes them.
 
 mod fields;
+mod file_set;
 mod film;
 mod opening;
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use self::fields::FieldsFile;
+pub(crate) use self::file_set::Files;
 use self::film::{Film, Schedule};
 pub(crate) use self::opening::Plan;
 use super::{Batch, Field, Scenario, Solver, picture};
 use crate::Result;
-use crate::io::atomic::Output;
+use crate::io::atomic::{self, Output};
 use crate::io::background::Background;
-use crate::io::raster::{GeoTiffWriter, Sidecars};
+use crate::io::raster::GeoTiffWriter;
+use crate::io::results::Claim;
 use crate::io::table::TableWriter;
 
-pub(crate) const SUMMARY: &str = "summary.json";
+const SUMMARY: &str = "summary.json";
 const FIELDS: &str = "fields.nc";
 const GAUGES: &str = "gauges.csv";
 const SECTIONS: &str = "sections.csv";
@@ -34,27 +36,11 @@ const MAPS: [(Field, &str, &str); 5] = [
 /// About how many values pass through the host's memory at a time.
 const BAND_CELLS: u32 = 1 << 20;
 
-/// Every file of a folder of results, and whether this scenario writes it.
-pub(crate) fn file_names(scenario: &Scenario) -> impl Iterator<Item = (&'static str, bool)> {
-    let output = &scenario.description.output;
-    let (fields, maps) = (output.has_fields(), output.has_maps());
-    let rasters = MAPS.map(|(_, name, _)| (name, maps));
-    let others = [
-        (FIELDS, fields),
-        (GAUGES, true),
-        (SECTIONS, true),
-        (PICTURE, maps),
-        (SUMMARY, true),
-    ];
-    others.into_iter().chain(rasters)
-}
-
 /// The files that grow as a run goes on.
 pub(crate) struct Results<'a> {
     scenario: &'a Scenario,
-    folder: PathBuf,
-    gauges: TableWriter,
-    sections: TableWriter,
+    /// Those of the gauges and of the sections. One with no column is left out if its name is taken.
+    tables: [Option<TableWriter>; 2],
     frames: Background<Frames>,
     schedule: Option<Schedule>,
     /// The steps of the latest frames of the fields and of the film, each if it is being written.
@@ -85,31 +71,28 @@ impl<'a> Results<'a> {
     }
 
     /// Completes the frames with the present state, and writes the maps of maxima.
-    pub fn finish(mut self, solver: &mut Solver) -> Result<()> {
+    pub fn finish(mut self, solver: &mut Solver, claim: &Claim) -> Result<()> {
         self.frame(solver, [true; 2])?;
-        self.gauges.mark().and_then(|_| self.sections.mark())?;
+        (self.tables.iter_mut().flatten()).try_for_each(|table| table.mark().map(drop))?;
         let Frames { fields, film } = self.frames.finish()?;
         fields.map(FieldsFile::finish).transpose()?;
         if self.scenario.description.output.has_maps() {
-            write_maps(&self.folder, solver, self.scenario)?;
+            write_maps(claim, solver, self.scenario)?;
         }
-        film.map_or(Ok(()), Film::finish)?;
-        let mut written = file_names(self.scenario).filter(|(_, is_written)| *is_written);
-        written.try_for_each(|(name, _)| Sidecars::forget_values(&self.folder.join(name)))
+        film.map_or(Ok(()), Film::finish)
     }
 
     fn tabulate(&mut self, batch: &Batch) -> Result<()> {
         for sample in &batch.samples {
-            let tables = [
-                (&mut self.gauges, &sample.levels),
-                (&mut self.sections, &sample.discharges),
-            ];
-            for (table, values) in tables.into_iter().filter(|(_, values)| !values.is_empty()) {
-                table.write_row(sample.time, values);
+            let rows = [&sample.levels, &sample.discharges];
+            for (table, values) in self.tables.iter_mut().zip(rows) {
+                if let Some(table) = table.as_mut().filter(|_| !values.is_empty()) {
+                    table.write_row(sample.time, values);
+                }
             }
         }
         // So that a long run can be watched, and a killed one has lost little.
-        self.gauges.flush().and_then(|()| self.sections.flush())
+        (self.tables.iter_mut().flatten()).try_for_each(TableWriter::flush)
     }
 
     /// Hands the present state to the fields and to the film, each if it is wanted and is new to it.
@@ -135,10 +118,15 @@ impl<'a> Results<'a> {
     }
 }
 
-fn write_maps(folder: &Path, solver: &Solver, scenario: &Scenario) -> Result<()> {
+/// Writes what `--json` prints. It comes after the other files, which it describes.
+pub(crate) fn write_summary(claim: &Claim, summary: &impl serde::Serialize) -> Result<()> {
+    atomic::write_json(&claim.path(SUMMARY), summary)
+}
+
+fn write_maps(claim: &Claim, solver: &Solver, scenario: &Scenario) -> Result<()> {
     let site = &scenario.site;
     for (field, name, unit) in MAPS {
-        let path = folder.join(name);
+        let path = claim.path(name);
         let mut map = GeoTiffWriter::create(&path, &site.frame, &site.crs)?.with_unit(unit);
         for rows in bands(scenario.cells()) {
             let values = solver.read_rows(field, rows)?.into_iter();
@@ -146,7 +134,7 @@ fn write_maps(folder: &Path, solver: &Solver, scenario: &Scenario) -> Result<()>
         }
         map.commit()?;
     }
-    picture::max_depth(solver, scenario)?.save_png(Output::create(&folder.join(PICTURE))?)
+    picture::max_depth(solver, scenario)?.save_png(Output::create(&claim.path(PICTURE))?)
 }
 
 fn bands([nx, ny]: [u32; 2]) -> impl Iterator<Item = Range<u32>> {

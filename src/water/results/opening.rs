@@ -1,7 +1,5 @@
 //! Beginning the files that grow, and going on with them after a checkpoint.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 
 use super::fields::FieldsFile;
@@ -10,13 +8,13 @@ use super::{FIELDS, Frames, GAUGES, Results, SECTIONS};
 use crate::io::atomic::Output;
 use crate::io::background::Background;
 use crate::io::checkpoint::{Draft, Reader, unknown_frames};
+use crate::io::results::Claim;
 use crate::io::table::{Mark, TableWriter};
 use crate::water::{Scenario, Solver};
 use crate::{Error, Precision, Result};
 
 /// What a run is to write.
 pub(crate) struct Plan<'a> {
-    pub folder: &'a Path,
     pub movie: Option<Output>,
     pub scenario: &'a Scenario,
     pub precision: Precision,
@@ -33,37 +31,42 @@ struct Written {
 }
 
 impl<'a> Results<'a> {
-    /// From here on, the files of an earlier run begin to be replaced.
-    pub fn begin(plan: Plan<'a>, solver: &Solver) -> Result<Self> {
+    /// The claim must have begun.
+    pub fn begin(plan: Plan<'a>, claim: &Claim, solver: &Solver) -> Result<Self> {
         let title = plan.scenario.stem();
-        Self::open(plan, solver, &Written::default(), &title)
+        Self::open(plan, claim, solver, &Written::default(), &title)
     }
 
     /// Cuts the files back to where a checkpoint has them. It also gives the names of those that
     /// are not there, and so start from the checkpoint.
     pub fn resume(
         plan: Plan<'a>,
+        claim: &Claim,
         solver: &mut Solver,
         checkpoint: &Reader,
     ) -> Result<(Self, Vec<&'static str>)> {
         let (mut written, mut missing): (Written, _) = (checkpoint.state("results")?, Vec::new());
         let mut is_there = |name| {
-            let is_there = plan.folder.join(name).is_file();
+            let is_there = claim.path(name).is_file();
             missing.extend((!is_there).then_some(name));
             is_there
         };
-        written.gauges.take_if(|_| !is_there(GAUGES));
-        written.sections.take_if(|_| !is_there(SECTIONS));
+        written
+            .gauges
+            .take_if(|_| !claim.allows(GAUGES) || !is_there(GAUGES));
+        written
+            .sections
+            .take_if(|_| !claim.allows(SECTIONS) || !is_there(SECTIONS));
         if plan.scenario.description.output.has_fields() {
             if !is_there(FIELDS) {
                 (written.frames, written.last_frame_step) = (0, None);
             } else if written.frames == 0 {
-                return Err(unknown_frames(&plan.folder.join(FIELDS)));
+                return Err(unknown_frames(&claim.path(FIELDS)));
             }
         }
         let title = checkpoint.header.problem.title();
         let mut results =
-            Self::open(plan, solver, &written, &title).map_err(|error| match error {
+            Self::open(plan, claim, solver, &written, &title).map_err(|error| match error {
                 Error::Input { file, line, cause } => {
                     let advice = "to go on without what it held, remove it or name another `--out`";
                     Error::input(file, line, format!("{cause}; {advice}"))
@@ -76,9 +79,13 @@ impl<'a> Results<'a> {
 
     /// Waits until all that has been written is on the disk, and notes how much that is.
     pub fn save(&mut self, draft: &mut Draft) -> Result<()> {
+        let [gauges, sections] = self
+            .tables
+            .each_mut()
+            .map(|it| it.as_mut().map(TableWriter::mark));
         let written = Written {
-            gauges: Some(self.gauges.mark()?),
-            sections: Some(self.sections.mark()?),
+            gauges: gauges.transpose()?,
+            sections: sections.transpose()?,
             frames: (self.frames.wait()?.fields.as_ref()).map_or(0, FieldsFile::frames),
             last_frame_step: self.framed[0].flatten(),
         };
@@ -86,11 +93,17 @@ impl<'a> Results<'a> {
         Ok(())
     }
 
-    fn open(plan: Plan<'a>, solver: &Solver, written: &Written, title: &str) -> Result<Self> {
-        let (folder, scenario) = (plan.folder, plan.scenario);
+    fn open(
+        plan: Plan<'a>,
+        claim: &Claim,
+        solver: &Solver,
+        written: &Written,
+        title: &str,
+    ) -> Result<Self> {
+        let scenario = plan.scenario;
         // Nothing is changed until every file is known to be this run's.
         let kept = |name, mark: Option<Mark>| {
-            (mark.map(|mark| TableWriter::resume(&folder.join(name), mark))).transpose()
+            (mark.map(|mark| TableWriter::resume(&claim.path(name), mark))).transpose()
         };
         let (gauges, sections) = (
             kept(GAUGES, written.gauges)?,
@@ -101,7 +114,7 @@ impl<'a> Results<'a> {
         let fields = (scenario.description.output.has_fields())
             .then(|| {
                 FieldsFile::open(
-                    &folder.join(FIELDS),
+                    &claim.path(FIELDS),
                     title,
                     scenario,
                     plan.precision,
@@ -111,15 +124,19 @@ impl<'a> Results<'a> {
             .transpose()?;
 
         let table = |name, kept: Option<TableWriter>, columns: Vec<&str>| match kept {
-            Some(mut table) => table.cut().map(|()| table),
-            None => TableWriter::create(&folder.join(name), &columns),
+            Some(mut table) => table.cut().map(|()| Some(table)),
+            None if claim.allows(name) => {
+                TableWriter::create(&claim.path(name), &columns).map(Some)
+            }
+            None => Ok(None),
         };
         let lines = scenario.problem.sections.iter();
         Ok(Self {
             scenario,
-            folder: folder.to_owned(),
-            gauges: table(GAUGES, gauges, scenario.gauges().collect())?,
-            sections: table(SECTIONS, sections, lines.map(|line| &*line.name).collect())?,
+            tables: [
+                table(GAUGES, gauges, scenario.gauges().collect())?,
+                table(SECTIONS, sections, lines.map(|line| &*line.name).collect())?,
+            ],
             schedule: (film.is_some()).then(|| Schedule::new(scenario, plan.last_step)),
             framed: [
                 fields.is_some().then_some(written.last_frame_step),

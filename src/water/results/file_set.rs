@@ -1,0 +1,77 @@
+//! Which files a folder of results has, and how ours can be told from others.
+
+use super::{FIELDS, GAUGES, MAPS, PICTURE, SECTIONS, SUMMARY};
+use crate::io::results::{FileSet, Need};
+use crate::io::table::is_table;
+use crate::io::text::contains;
+use crate::water::Scenario;
+
+/// Each file, and what a scenario wants with it.
+pub(crate) struct Files(Vec<(&'static str, Need)>);
+
+impl Files {
+    pub fn of(scenario: &Scenario) -> Self {
+        let (output, problem) = (&scenario.description.output, &scenario.problem);
+        let required_if = |is_wanted, otherwise| if is_wanted { Need::Required } else { otherwise };
+        let maps = required_if(output.has_maps(), Need::Unused);
+        let table = |columns: usize| required_if(columns > 0, Need::Optional);
+        let others = [
+            (PICTURE, maps),
+            (FIELDS, required_if(output.has_fields(), Need::Unused)),
+            (GAUGES, table(problem.gauges.len())),
+            (SECTIONS, table(problem.sections.len())),
+            (SUMMARY, Need::Required),
+        ];
+        let rasters = MAPS.into_iter().map(|(_, name, _)| (name, maps));
+        Self(rasters.chain(others).collect())
+    }
+}
+
+impl FileSet for Files {
+    fn name(&self) -> &str {
+        "results"
+    }
+
+    fn fixed_names(&self) -> Vec<String> {
+        self.0.iter().map(|(name, _)| (*name).to_owned()).collect()
+    }
+
+    fn need(&self, name: &str) -> Option<Need> {
+        let found = self.0.iter().find(|(ours, _)| *ours == name);
+        found.map(|(_, need)| *need)
+    }
+
+    fn is_continued(&self, name: &str) -> bool {
+        [FIELDS, GAUGES, SECTIONS].contains(&name)
+    }
+
+    fn resembles(&self, name: &str, start: &[u8]) -> bool {
+        let has = |words: [&str; 2]| words.iter().all(|word| contains(start, word));
+        match name {
+            FIELDS => start.starts_with(b"CDF") && has(["marsilea", "discharge_x"]),
+            GAUGES | SECTIONS => is_table(start),
+            SUMMARY => start.starts_with(b"{") && has(["\"halo_bytes\"", "\"wet_cells\""]),
+            PICTURE => start.starts_with(b"\x89PNG"),
+            // Ours have their first compressed strip where GDAL's have their directory.
+            _ => matches!(
+                start.get(..17),
+                Some(
+                    [b'I', b'I', b'*', .., 0, 0, 0, 0, 0, 0, 0, 0, 0x78]
+                        | [b'I', b'I', b'+', .., 0x78]
+                )
+            ),
+        }
+    }
+
+    /// Observations can look just like our tables, but would hardly be one with no column.
+    fn is_evident(&self, start_of: &dyn Fn(&str) -> Vec<u8>) -> bool {
+        let resembles = |name| self.resembles(name, &start_of(name));
+        let has_no_column = |name| start_of(name) == b"time\n";
+        [SUMMARY, FIELDS].into_iter().any(resembles)
+            || [GAUGES, SECTIONS].into_iter().any(has_no_column)
+    }
+
+    fn elsewhere(&self) -> &str {
+        "name another `--out`"
+    }
+}
