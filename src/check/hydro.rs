@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Group, Outcome};
-use crate::hydro::{Arithmetic, Deck, Field, Options, Solver, Step};
+use crate::hydro::{Arithmetic, Deck, Field, Options, Solver, Step, Walls};
 use crate::{Device, Error, Precision, Result};
 
 const ANSWERS: &str = include_str!("../../assets/answers/hydro.json");
@@ -84,7 +84,9 @@ pub(crate) fn run(device: &Device, name: &str, options: &Options) -> Result<Vec<
     if answer.tolerance.of(options.precision).is_none() && answer.chaotic.is_none() {
         return Ok(Vec::new());
     }
-    let mut solver = Solver::new(device, &deck, options)?;
+    // The answers are CloverLeaf's, even for the decks that its walls get wrong.
+    let walls = Walls::Reference;
+    let mut solver = Solver::new(device, &deck, &Options { walls, ..*options })?;
     let first = solver.latest();
     let last = solver.advance(u64::MAX)?;
 

@@ -12,6 +12,7 @@ mod solver;
 pub(crate) mod test_problem;
 #[cfg(test)]
 pub(crate) mod testing;
+mod walls;
 
 pub use deck::Deck;
 pub use options::{Arithmetic, Options, Walls};

@@ -11,7 +11,7 @@ use crate::{Device, Precision};
 pub struct Options {
     /// f64 by default.
     pub precision: Precision,
-    /// CloverLeaf's by default.
+    /// [`Walls::Auto`] by default.
     pub walls: Walls,
     /// Fast by default.
     pub arithmetic: Arithmetic,
@@ -30,7 +30,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             precision: Precision::F64,
-            walls: Walls::Reference,
+            walls: Walls::Auto,
             arithmetic: Arithmetic::Fast,
             slabs: None,
             profile: false,
@@ -66,6 +66,9 @@ pub enum Walls {
     Reference,
     /// True mirrors, which conserve mass to rounding.
     Ideal,
+    /// CloverLeaf's, unless they would get the deck wrong: ideal ones if the mesh is one cell thick,
+    /// or if gas starts out moving through a wall.
+    Auto,
 }
 
 /// How formulas are rounded.
@@ -99,6 +102,7 @@ impl fmt::Display for Walls {
         f.pad(match self {
             Self::Reference => "reference",
             Self::Ideal => "ideal",
+            Self::Auto => "auto",
         })
     }
 }

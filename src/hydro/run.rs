@@ -116,7 +116,8 @@ impl<'a, W: Write> Run<'a, W> {
 
     /// No batch may be in flight.
     pub fn save(&mut self, draft: &mut Draft) -> Result<()> {
-        let (walls, arithmetic) = (self.options.walls, self.options.arithmetic);
+        let walls = self.options.walls.for_problem(&self.deck.problem);
+        let arithmetic = self.options.arithmetic;
         draft.add_state("options", &Choices { walls, arithmetic });
         draft.header.seconds = self.seconds();
         if self.options.profile {

@@ -206,14 +206,21 @@ fn a_deck_saved_on_windows_runs_and_its_slips_are_told() {
     let Some(folder) = Folder::with_device() else {
         return;
     };
-    folder.write_deck("clover.in", "default", "end_tim=1");
-    let text = format!("\u{feff}{}", folder.read("clover.in").replace('\n', "\r\n"));
-    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    folder.write("clover.in", bytes);
+    let save = |settings: &str| {
+        folder.write_deck("clover.in", "default", settings);
+        let text = format!("\u{feff}{}", folder.read("clover.in").replace('\n', "\r\n"));
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        folder.write("clover.in", bytes);
+    };
+    save("# end_time=1");
     let ran = folder
         .run("hydro")
-        .ended(0, "warning: clover.in:16: `end_tim`");
+        .ended(0, "warning: clover.in:16: `end_time`");
     assert!(ran.out.contains(": PASSED"));
+    save("end_tim=1");
+    folder
+        .run("hydro")
+        .ended(2, "error: clover.in:16: `end_tim`");
 }
 
 #[test]

@@ -71,7 +71,9 @@ fn every_setting_is_repeated_as_the_reference_repeats_it() {
         return;
     };
     folder.write("clover.in", include_str!("../data/every_setting.in"));
-    folder.run("hydro --out every.out").ended(1, "");
+    folder
+        .run("hydro --out every.out --walls reference")
+        .ended(1, "");
     let reference = include_str!("../data/every_setting.clover.out");
     assert_same_log(&folder.read("every.out"), reference, "0.4000E-01");
 }

@@ -5,6 +5,7 @@ mod check;
 mod clover_leaf;
 #[cfg(feature = "cuda")]
 mod cuda;
+mod decks;
 mod field;
 mod frames;
 mod hydro;

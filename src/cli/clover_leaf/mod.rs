@@ -17,6 +17,7 @@ use super::outputs::Outputs;
 use super::run_loop::RunLoop;
 use super::{console, exit_status, ranks, signals};
 use crate::device::Request;
+use crate::hydro::deck::Dialect;
 use crate::hydro::frames::{Format, Target};
 use crate::hydro::log::{banner, write_error};
 use crate::hydro::run::{Run, Transcript, Writing};
@@ -35,7 +36,8 @@ const PHRASES: [(&str, &str); 2] = [
     ("is defined twice", "State defined twice."),
 ];
 
-/// The options of `marsilea hydro`, of which only the environment's variables can set any.
+/// The options of `marsilea hydro`, of which only the environment's variables can set any. The walls
+/// are always CloverLeaf's.
 #[derive(Parser)]
 struct Environment {
     #[command(flatten)]
@@ -87,14 +89,15 @@ fn write_default_deck() -> Result<()> {
 
 impl Job {
     fn new(manner: Manner) -> Result<Self> {
-        let Environment { solving } = Environment::try_parse_from([""]).map_err(|error| {
-            let text = error.to_string();
-            let first = text.lines().next().unwrap_or_default();
-            Error::Usage(format!(
-                "a MARSILEA_ variable has an {}",
-                &first["error: ".len()..]
-            ))
-        })?;
+        let Environment { solving } = Environment::try_parse_from(["", "--walls=reference"])
+            .map_err(|error| {
+                let text = error.to_string();
+                let first = text.lines().next().unwrap_or_default();
+                Error::Usage(format!(
+                    "a MARSILEA_ variable has an {}",
+                    &first["error: ".len()..]
+                ))
+            })?;
         Ok(Self {
             manner,
             deck: DECK.into(),
@@ -131,10 +134,11 @@ impl Job {
         outputs: &mut Outputs,
         streams: &mut Streams<Output>,
     ) -> Result<Option<Verdict>> {
-        let deck = match self.manner {
-            Manner::Reference => Deck::read(&self.deck),
-            Manner::Bristol => Deck::read_without_markers(&self.deck),
-        }?;
+        let dialect = match self.manner {
+            Manner::Reference => Dialect::Reference,
+            Manner::Bristol => Dialect::Bristol,
+        };
+        let deck = Deck::read_as(&self.deck, dialect)?;
         let dump = self.dump.clone().map(|path| Target {
             format: Format::Dump,
             path,
@@ -171,7 +175,10 @@ impl Job {
 fn try_frames(outputs: &mut Outputs, deck: &Deck, dump: Option<Target>) -> Result<Vec<Target>> {
     let visit = Target::of_deck(deck);
     if let Some(visit) = &visit {
-        for file in [Some(visit.path.clone()), visit.file_of(0)].iter().flatten() {
+        for file in [Some(visit.path.clone()), visit.file_of(0)]
+            .iter()
+            .flatten()
+        {
             outputs.file("visit_frequency", file, "a file of `visit_frequency`")?;
         }
     }

@@ -82,7 +82,7 @@ pub(super) fn why_not_passed(test: Verdict, options: &Options) -> Option<&'stati
     let (is_small, is_single) = (error < 2e-3, options.precision == Precision::F32);
     let rounds_otherwise = is_single || options.arithmetic == Arithmetic::Fast;
     if options.walls == Walls::Ideal {
-        Some("the expected answers are for CloverLeaf's own walls; run without `--walls ideal`")
+        Some("the expected answers are for CloverLeaf's own walls; run with `--walls reference`")
     } else if is_small && rounds_otherwise && test.problem == CHAOTIC {
         Some(
             "test problem 3 is chaotic: any change of rounding moves its kinetic energy by a few \

@@ -14,9 +14,9 @@ use crate::{Device, Precision, Result};
 /// The options that decide how a deck is solved.
 #[derive(Args)]
 pub(in crate::cli) struct Solving {
-    /// How the walls reflect [default: reference]
-    #[arg(long, ignore_case = true)]
-    walls: Option<WallsChoice>,
+    /// How the walls reflect
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    walls: WallsChoice,
 
     /// How closely to follow CloverLeaf's rounding
     #[arg(
@@ -41,6 +41,8 @@ pub(in crate::cli) struct Solving {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum WallsChoice {
+    /// Reference, but ideal if the mesh is one cell thick or gas starts out moving through a wall
+    Auto,
     /// CloverLeaf's, which leak a little and let through gas that starts out moving through them
     Reference,
     /// True mirrors, which conserve mass to rounding
@@ -76,16 +78,17 @@ impl Solving {
         resumed: Option<&Reader>,
     ) -> Result<Options> {
         let (request, info) = (self.request(resumed)?, device.info());
-        let asked_walls = self.walls.map(|choice| match choice {
+        let asked = match self.walls {
+            WallsChoice::Auto => Walls::Auto,
             WallsChoice::Reference => Walls::Reference,
             WallsChoice::Ideal => Walls::Ideal,
-        });
-        let mut walls = asked_walls.unwrap_or(Walls::Reference);
+        };
+        let mut walls = asked.for_problem(&deck.problem);
         let mut prefers_exact = deck.reporting.test_problem == CHAOTIC;
         if let Some(reader) = resumed {
             let earlier = Choices::of(reader)?;
             (walls, prefers_exact) = (earlier.walls, earlier.arithmetic == Arithmetic::Exact);
-            if let Some(asked) = asked_walls.filter(|asked| *asked != walls) {
+            if asked != Walls::Auto && asked != walls {
                 return Err(reader.refusal(format!(
                     "the checkpoint has {walls} walls, and cannot go on with `--walls {asked}`"
                 )));

@@ -1,6 +1,8 @@
 //! CloverLeaf's input deck, `clover.in`. `docs/decks.md` has the grammar.
 
 mod built_in;
+mod lines;
+mod ports;
 mod settings;
 mod states;
 #[cfg(test)]
@@ -29,6 +31,17 @@ pub struct Deck {
     pub(crate) text: String,
     pub(crate) echo: Vec<Echo>,
     warnings: Vec<String>,
+}
+
+/// Whose rules a deck is read by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    /// A slip is read as it was plainly meant, or else refused.
+    Marsilea,
+    /// A slip is read as CloverLeaf reads it, with a warning.
+    Reference,
+    /// Likewise, but a deck with no `*clover` line is all settings, as for the Bristol port.
+    Bristol,
 }
 
 /// The settings that concern only the outputs.
@@ -65,21 +78,22 @@ impl Deck {
     /// Reads a deck's text. `name` stands for it in messages.
     ///
     /// # Errors
-    /// [`Error::Input`], with the line and the cause.
+    /// [`Error::Input`], with the line and the cause. A word that is not known is one.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        Self::from_text(name, text, true)
+        Self::from_text(name, text, Dialect::Marsilea)
     }
 
-    fn from_text(name: &str, text: &str, needs_markers: bool) -> Result<Self> {
+    fn from_text(name: &str, text: &str, dialect: Dialect) -> Result<Self> {
         text::require_size(text.len(), MAX_BYTES)
             .map_err(|cause| Error::input(name, None, cause))?;
         let text = text::normalise(text);
         let mut notes = Notes {
             file: name,
+            dialect,
             warnings: Vec::new(),
             cut_lines: Vec::new(),
         };
-        let words = words::split(&text, needs_markers, &mut notes)?;
+        let words = lines::split(&text, &mut notes)?;
         let (problem, reporting, echo) = settings::read(&words, &mut notes)?;
         Ok(Self {
             problem,
@@ -96,14 +110,12 @@ impl Deck {
     /// # Errors
     /// [`Error::Io`] if it cannot be read, and otherwise as [`Deck::parse`].
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::parse(&path.display().to_string(), &text::read(path, MAX_BYTES)?)
+        Self::read_as(path.as_ref(), Dialect::Marsilea)
     }
 
-    /// As `read`, but a deck with no `*clover` line is all settings, as for the Bristol port.
-    pub(crate) fn read_without_markers(path: &Path) -> Result<Self> {
+    pub(crate) fn read_as(path: &Path, dialect: Dialect) -> Result<Self> {
         let text = text::read(path, MAX_BYTES)?;
-        Self::from_text(&path.display().to_string(), &text, false)
+        Self::from_text(&path.display().to_string(), &text, dialect)
     }
 
     /// A deck that `marsilea examples` lists, such as `bm_short`.
@@ -126,6 +138,7 @@ impl Deck {
 /// Collects warnings and words errors.
 struct Notes<'a> {
     file: &'a str,
+    dialect: Dialect,
     warnings: Vec<(usize, String)>,
     /// Lines that lost words for being too long, which is the likely cause of a fault in them.
     cut_lines: Vec<usize>,
@@ -139,7 +152,7 @@ impl Notes<'_> {
     fn error(&self, line: usize, cause: impl Into<String>) -> Error {
         let mut cause = cause.into();
         if self.cut_lines.contains(&line) {
-            cause += &format!(" ({})", words::LONG_LINE);
+            cause += &format!(" ({})", lines::LONG_LINE);
         }
         Error::input(self.file, Some(line), cause)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::words::{Cursor, Sign, Word};
-use super::{Echo, Notes, Reporting, states};
+use super::{Dialect, Echo, Notes, Reporting, states};
 use crate::Result;
 use crate::hydro::problem::Problem;
 use crate::hydro::test_problem;
@@ -11,7 +11,7 @@ use crate::hydro::test_problem;
 /// Beyond this an f32 cannot count the cells along an axis.
 const MAX_CELLS: u64 = 1 << 24;
 
-const KEYWORDS: [&str; 21] = [
+const KEYWORDS: [&str; 18] = [
     "state",
     "x_cells",
     "y_cells",
@@ -30,9 +30,6 @@ const KEYWORDS: [&str; 21] = [
     "profiler_on",
     "tiles_per_chunk",
     "tiles_per_problem",
-    "use_fortran_kernels",
-    "use_c_kernels",
-    "use_oa_kernels",
 ];
 
 pub(super) fn is_keyword(word: &str) -> bool {
@@ -43,9 +40,10 @@ pub(super) fn read(words: &[Word], notes: &mut Notes) -> Result<(Problem, Report
     let mut cursor = Cursor::new(words, notes);
     let (mut reals, mut integers, mut lines) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     let (mut states, mut echo) = (states::Numbered::new(), Vec::new());
+    let mut profiler = false;
     while let Some(key) = cursor.take() {
         let Some(&name) = KEYWORDS.iter().find(|&&name| name == key.text) else {
-            cursor.skip_unknown(key, &KEYWORDS, "a setting");
+            cursor.pass_unknown(key, &KEYWORDS, "a setting")?;
             continue;
         };
         lines.insert(name, key.line);
@@ -55,8 +53,15 @@ pub(super) fn read(words: &[Word], notes: &mut Notes) -> Result<(Problem, Report
             "initial_timestep" | "timestep_rise" | "max_timestep" => real(Sign::Positive)?,
             "end_time" => real(Sign::NotNegative)?,
             "x_cells" | "y_cells" => Echo::Integer(name, cursor.integer(key, 1, MAX_CELLS)?),
-            "profiler_on" => Echo::Profiler,
-            "use_fortran_kernels" | "use_c_kernels" | "use_oa_kernels" => continue,
+            "profiler_on" => {
+                // The OPS port gives it a value, which CloverLeaf passes over.
+                let is_off = cursor.take_number(key) == Some(0.0);
+                profiler = !is_off || cursor.notes.dialect != Dialect::Marsilea;
+                if !profiler {
+                    continue;
+                }
+                Echo::Profiler
+            }
             "state" => {
                 states::read(key, &mut cursor, &mut states, &mut echo)?;
                 Echo::EndOfState
@@ -89,7 +94,7 @@ pub(super) fn read(words: &[Word], notes: &mut Notes) -> Result<(Problem, Report
         summary_frequency: integer("summary_frequency", 10),
         visit_frequency: integer("visit_frequency", 0),
         test_problem: integer("test_problem", 0),
-        profiler: lines.contains_key("profiler_on"),
+        profiler,
     };
     check_mesh(&problem, line, notes)?;
     problem.states = states::in_order(&states, &problem, notes)?;

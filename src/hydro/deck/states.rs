@@ -16,6 +16,10 @@ const KEYWORDS: [&str; 10] = [
 /// Each state and its line, by number.
 pub(super) type Numbered = BTreeMap<u64, (State, usize)>;
 
+pub(super) fn is_keyword(word: &str) -> bool {
+    KEYWORDS.contains(&word)
+}
+
 /// Reads the rest of the line that the word `state` is on.
 pub(super) fn read(
     start: &Word,
@@ -28,7 +32,7 @@ pub(super) fn read(
     let (mut values, mut geometry) = (BTreeMap::new(), None);
     while let Some(key) = cursor.take_in_line() {
         match KEYWORDS.iter().find(|&&name| name == key.text) {
-            None => cursor.skip_unknown(key, &KEYWORDS, "part of a state"),
+            None => cursor.pass_unknown(key, &KEYWORDS, "part of a state")?,
             Some(&"geometry") => {
                 geometry = read_geometry(key, cursor, number)?;
                 echo.extend(geometry.map(Echo::Geometry));

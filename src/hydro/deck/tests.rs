@@ -8,6 +8,12 @@ fn with(lines: &str) -> Result<Deck> {
     Deck::parse("a.in", &format!("{BACKGROUND}{lines}\n*endclover\n"))
 }
 
+/// The same, as `clover_leaf` reads it.
+fn as_reference(lines: &str) -> Result<Deck> {
+    let text = format!("{BACKGROUND}{lines}\n*endclover\n");
+    Deck::from_text("a.in", &text, Dialect::Reference)
+}
+
 #[test]
 fn every_built_in_deck_reads_and_only_one_warns() {
     for example in EXAMPLES.iter().chain(STANDARD) {
@@ -77,6 +83,11 @@ fn every_spelling_gives_the_same_problem() {
 #[test]
 fn what_has_no_meaning_is_refused_with_its_line() {
     let long = format!("state 2 density=1 geometry=point xmin=1 {:70}ymin=1", "");
+    let message = as_reference(&long).unwrap_err().to_string();
+    assert!(
+        message.contains("no `ymin` (text past column 100"),
+        "{message}"
+    );
     for (line, cause) in [
         ("x_cells=0", "integer from 1 to 16777216, not `0`"),
         ("y_cells=16777217", "from 1 to 16777216"),
@@ -101,7 +112,17 @@ fn what_has_no_meaning_is_refused_with_its_line() {
         ("state 2 density=1 geometry=square", "not `square`"),
         ("state 2 density=1 geometry=circle xmin=1 ymin=1", "radius"),
         ("state 2 density=1 geometry=rectangle", "no `xmin`"),
-        (&long, "no `ymin` (text past column 100"),
+        ("x_cell=20", "`x_cell` is not a setting; is it `x_cells`?"),
+        ("x_cells=1 000", "`000` is not a setting"),
+        ("x_cells=10\u{b2}", "no meaning outside a comment"),
+        ("x_cells=20; y_cells=20", "`y_cells` follows a `;`"),
+        ("x_cells=20 \\ y_cells=20", "`y_cells` follows a `\\`"),
+        ("z_cells=20", "two dimensions"),
+        ("energy=2.5", "belongs on a state's line"),
+        ("state 2 density=1 enrgy=2", "is it `energy`?"),
+        ("state 2 density=1 x_cells=7", "a line of its own"),
+        ("opencl_usefirst x_cell=20", "`20` is not a setting"),
+        ("*endclover end_step=5", "on the line of `*endclover`"),
         ("*endtea", "does not match `*clover`"),
     ] {
         let message = with(line).unwrap_err().to_string();
@@ -111,6 +132,13 @@ fn what_has_no_meaning_is_refused_with_its_line() {
     for (text, cause) in [
         ("state 1 density=1", "no `*clover` line"),
         ("*clover\n*endclover", "no states are defined"),
+        ("x_cells=5\n*clover", "a.in:1: `x_cells` lies outside"),
+        ("*clover\n*endclover\nxmax=5", "a.in:3: `xmax` lies outside"),
+        ("*clover x_cells=5", "a.in:1: `x_cells` is on the line of"),
+        (
+            "*clover\n* mesh\nx_cells=5",
+            "a.in:2: `*` starts a block that never ends",
+        ),
         (
             "*clover\nstate 2 density=1 geometry=point xmin=0 ymin=0",
             "a.in:2: there is no state 1",
@@ -122,7 +150,48 @@ fn what_has_no_meaning_is_refused_with_its_line() {
 }
 
 #[test]
-fn what_may_be_a_mistake_is_read_as_the_reference_reads_it_with_a_warning() {
+fn what_was_plainly_meant_is_read_with_a_warning_only_where_cloverleaf_differs() {
+    for (line, warning) in [
+        (
+            "x_cells=75\n# x_cells=7",
+            "a.in:4: `x_cells` is in a `#` comment",
+        ),
+        ("x_cells=75 # the state of the mesh, in \u{b5}m", ""),
+        ("x_cells=75#7", ""),
+        ("x_cells=75; x_cells=70", ""),
+        ("x_cells=75 ; y_cells=7", ""),
+        ("\u{feff}x_cells=75\u{200b}", ""),
+        (
+            &format!("{:91}x_cells=75", ""),
+            "a.in:3: the text past column 100 is read",
+        ),
+    ] {
+        let deck = with(line).unwrap();
+        let warnings = deck.warnings().concat();
+        assert_eq!(deck.cells(), [75, 10], "{line}");
+        assert!(
+            warnings.starts_with(warning) && warnings.is_empty() == warning.is_empty(),
+            "{warnings}"
+        );
+    }
+    Deck::parse("a.in", &format!("State of the art\n{BACKGROUND}")).unwrap();
+}
+
+#[test]
+fn other_ports_words_are_passed_over_in_silence() {
+    let words = "use_cuda_kernels cuda_device=0 use_opencl_kernels use_vector_loops\n\
+                 opencl_vendor=Nvidia opencl_type GPU opencl_device=1 tiles_per_task=60\n\
+                 opencl_usefirst x_cells=7 profiler_on=1";
+    for deck in [with(words), as_reference(words)].map(Result::unwrap) {
+        assert_eq!((deck.cells(), deck.warnings()), ([7, 10], &[][..]));
+        assert!(deck.reporting.profiler);
+    }
+    assert!(!with("profiler_on=0").unwrap().reporting.profiler);
+    assert!(as_reference("profiler_on=0").unwrap().reporting.profiler);
+}
+
+#[test]
+fn for_clover_leaf_a_slip_is_read_as_the_reference_reads_it_with_a_warning() {
     let circle = "density=1 geometry=circle xmin=50 ymin=50 radius";
     for (line, warning, columns) in [
         ("xcells=7", "is it `x_cells`?", 10),
@@ -134,7 +203,7 @@ fn what_may_be_a_mistake_is_read_as_the_reference_reads_it_with_a_warning() {
         (&format!("state 3 {circle}=20"), "no state 2", 10),
         (&format!("state 2 {circle}=20 x_cells=7"), "of a state", 10),
     ] {
-        let deck = with(line).unwrap();
+        let deck = as_reference(line).unwrap();
         let [message] = deck.warnings() else {
             panic!("{line}: {:?}", deck.warnings());
         };
@@ -144,7 +213,7 @@ fn what_may_be_a_mistake_is_read_as_the_reference_reads_it_with_a_warning() {
     }
     let comment = format!("x_cells=7 ! {}", "long ".repeat(30));
     assert_eq!(with(&comment).unwrap().warnings(), [""; 0]);
-    let flood = with(&"what\n".repeat(50)).unwrap();
+    let flood = as_reference(&"what\n".repeat(50)).unwrap();
     assert_eq!(flood.warnings()[20], "a.in:23: 30 more from here on");
 }
 
@@ -173,7 +242,7 @@ fn the_limits_on_size_refuse() {
     assert!(error.to_string().contains("larger than the limit"));
     let error = with(&"a b c d\n".repeat(100_000)).unwrap_err();
     assert!(error.to_string().contains("400000 words"));
-    let warnings = with(&"a b c d\n".repeat(1000)).unwrap().warnings;
+    let warnings = as_reference(&"a b c d\n".repeat(1000)).unwrap().warnings;
     assert!(warnings[19].contains("`d` is not") && warnings[20].contains("3980 more"));
 }
 
@@ -189,7 +258,17 @@ fn damaged_decks_never_panic() {
             let at = random.usize(..text.len());
             text[at] = pieces[random.usize(..pieces.len())];
         }
-        refused += usize::from(Deck::parse("a", &String::from_iter(text)).is_err());
+        let text = String::from_iter(text);
+        let [ours, theirs] = [Dialect::Marsilea, Dialect::Reference]
+            .map(|dialect| Deck::from_text("a", &text, dialect));
+        refused += usize::from(theirs.is_err());
+        // The two differ silently only where CloverLeaf's reading has a warning.
+        if let (Ok(ours), Ok(theirs)) = (ours, theirs) {
+            assert!(
+                ours.problem == theirs.problem || !theirs.warnings.is_empty(),
+                "{text}"
+            );
+        }
     }
     assert!((200..1900).contains(&refused), "{refused}");
 }

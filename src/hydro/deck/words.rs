@@ -1,14 +1,8 @@
-//! A deck's lexical rules: blocks, comments, words and numbers.
+//! A deck's words and numbers.
 
-use super::{MAX_WARNINGS, Notes};
-use crate::io::text::nearest;
+use super::{Dialect, MAX_WARNINGS, Notes, ports, settings, states};
+use crate::io::text::{nearest, quoted};
 use crate::{Error, Result};
-
-const COLUMNS: usize = 100;
-/// The most states, each with every keyword, have 220,000.
-const MAX_WORDS: usize = 400_000;
-pub(super) const LONG_LINE: &str = "text past column 100 is dropped, as CloverLeaf drops it; \
-    a lone `\\` continues a line on the next";
 
 #[derive(Clone, Debug)]
 pub(super) struct Word {
@@ -21,82 +15,11 @@ pub(super) struct Word {
     decimal_comma: bool,
 }
 
-/// The words between `*clover` and `*endclover`. Unless it `needs_markers`, a text that lacks the
-/// first is read from its start.
-pub(super) fn split(text: &str, needs_markers: bool, notes: &mut Notes) -> Result<Vec<Word>> {
-    let mut words = Vec::new();
-    // The open blocks, innermost last.
-    let mut blocks: Vec<String> = Vec::new();
-    let opens = |line: &str| {
-        words_of(line, 0)
-            .first()
-            .is_some_and(|word| word.text == "*clover")
-    };
-    let (mut opened, mut closed) = (!needs_markers && !text.lines().any(opens), false);
-    blocks.extend(opened.then(|| "clover".to_owned()));
-    for (line, text) in (1..).zip(text.lines()) {
-        let text = text.split(['!', ';']).next().unwrap_or_default();
-        let cut = text.char_indices().nth(COLUMNS);
-        let (kept, dropped) = text.split_at(cut.map_or(text.len(), |(at, _)| at));
-        let mut found = words_of(kept, line);
-        let first = found.first().map_or("", |word| word.text.as_str());
-        if let Some(name) = first.strip_prefix('*').filter(|_| !closed) {
-            if let Some(ended) = name.strip_prefix("end") {
-                match blocks.pop() {
-                    Some(open) if open == ended => closed = ended == "clover",
-                    Some(open) => {
-                        let cause = format!("`{first}` does not match `*{open}`");
-                        return Err(notes.error(line, cause));
-                    }
-                    None => return Err(notes.error(line, format!("`{first}` has no `*{ended}`"))),
-                }
-                continue;
-            }
-            if name == "clover" && found.len() > 1 {
-                notes.warn(line, "words on the line of `*clover` are ignored");
-            } else if name != "clover" && blocks.last().is_some_and(|open| open == "clover") {
-                notes.warn(
-                    line,
-                    format!("`{first}` hides the lines up to `*end{name}`"),
-                );
-            }
-            opened |= name == "clover";
-            blocks.push(name.to_owned());
-        } else if !closed && blocks.last().is_some_and(|open| open == "clover") {
-            check_characters(kept, line, notes)?;
-            if let Some(at) = found.iter().position(|word| word.text == "\\") {
-                found.truncate(at);
-            } else {
-                if let Some(last) = found.last_mut() {
-                    last.ends_line = true;
-                }
-                if !dropped.chars().all(is_separator) {
-                    notes.warn(line, LONG_LINE);
-                    notes.cut_lines.push(line);
-                }
-            }
-            words.append(&mut found);
-            if words.len() > MAX_WORDS {
-                let cause = format!("the deck is over the limit of {MAX_WORDS} words");
-                return Err(notes.error(line, cause));
-            }
-        } else if blocks.is_empty() && super::settings::is_keyword(first) {
-            let place = "lies outside `*clover` ... `*endclover`, and is ignored";
-            notes.warn(line, format!("`{first}` {place}"));
-        }
-    }
-    if !opened {
-        let cause = "no states are defined, since there is no `*clover` line for them to follow";
-        return Err(Error::input(notes.file, None, cause));
-    }
-    Ok(words)
-}
-
-fn is_separator(character: char) -> bool {
+pub(super) fn is_separator(character: char) -> bool {
     matches!(character, '=' | ',') || !character.is_ascii_graphic()
 }
 
-fn words_of(text: &str, line: usize) -> Vec<Word> {
+pub(super) fn words_of(text: &str, line: usize) -> Vec<Word> {
     let mut words = Vec::new();
     let mut rest = text.trim_start_matches(is_separator);
     while !rest.is_empty() {
@@ -110,30 +33,6 @@ fn words_of(text: &str, line: usize) -> Vec<Word> {
         rest = after.trim_start_matches(is_separator);
     }
     words
-}
-
-/// Finds the characters that would be read otherwise than they look.
-fn check_characters(text: &str, line: usize, notes: &mut Notes) -> Result<()> {
-    let mut odd = None;
-    for (at, character) in text.char_indices() {
-        let after = &text[at + character.len_utf8()..];
-        let is_dash = matches!(character, '\u{2010}'..='\u{2015}' | '\u{2212}');
-        if is_dash && after.starts_with(|next: char| next.is_ascii_digit() || next == '.') {
-            let cause = format!("`{character}` would be read as a blank; write a minus as `-`");
-            return Err(notes.error(line, cause));
-        }
-        if !character.is_ascii() && !character.is_whitespace() {
-            odd.get_or_insert(character);
-        }
-    }
-    if let Some(character) = odd {
-        notes.warn(line, format!("{character:?} is read as a blank"));
-    }
-    if text.contains('#') {
-        let cause = "`#` does not start a comment, so the words after it count; use `!`";
-        notes.warn(line, cause);
-    }
-    Ok(())
 }
 
 /// Reads words in order.
@@ -210,24 +109,56 @@ impl<'a, 'n> Cursor<'a, 'n> {
             .error(key.line, format!("`{}` {cause}", key.text))
     }
 
-    /// Warns of a word that is none of `known`, and passes over a number that follows it.
-    pub fn skip_unknown(&mut self, word: &Word, known: &[&str], place: &str) {
-        let next = self.words.get(self.taken).filter(|_| !word.ends_line);
-        if next.is_some_and(|next| real(&next.text).is_some()) {
-            self.taken += 1;
+    /// The next word of the line, if it is a number.
+    pub fn take_number(&mut self, key: &Word) -> Option<f64> {
+        let next = self.words.get(self.taken).filter(|_| !key.ends_line)?;
+        real(&next.text).inspect(|_| self.taken += 1)
+    }
+
+    /// Passes over another port's word, with its value. Any other word that is none of `known` is
+    /// refused, or where CloverLeaf is followed, skipped with a warning.
+    pub fn pass_unknown(&mut self, word: &Word, known: &[&str], place: &str) -> Result<()> {
+        if let Some(takes_value) = ports::takes_value(&word.text) {
+            let next = self.words.get(self.taken).filter(|_| !word.ends_line);
+            let is_value = |next: &Word| {
+                !known.contains(&&*next.text) && ports::takes_value(&next.text).is_none()
+            };
+            if self.take_number(word).is_none() && takes_value && next.is_some_and(is_value) {
+                self.taken += 1;
+            }
+            return Ok(());
         }
+        if self.notes.dialect == Dialect::Marsilea {
+            let (name, advice) = (quoted(&word.text), advice(&word.text, known));
+            return Err((self.notes).error(word.line, format!("{name} is not {place}{advice}")));
+        }
+        self.take_number(word);
         // A `#` has had its own warning.
         if word.text == "#" {
-            return;
+            return Ok(());
         }
         self.unknown += 1;
         // A guess is slow, and the later warnings are only counted.
         let text = (self.unknown <= MAX_WARNINGS).then(|| {
-            let guess = nearest(&word.text, known.iter().copied());
-            let guess = guess.map_or(String::new(), |guess| format!("; is it `{guess}`?"));
-            format!("`{}` is not {place}, and is skipped{guess}", word.text)
+            let advice = advice(&word.text, known);
+            format!("`{}` is not {place}, and is skipped{advice}", word.text)
         });
         self.notes.warn(word.line, text.unwrap_or_default());
+        Ok(())
+    }
+}
+
+/// What to add to the message about a word that is none of `known`.
+fn advice(word: &str, known: &[&str]) -> String {
+    if ports::is_three_dimensional(word) {
+        "; marsilea solves problems in two dimensions".to_owned()
+    } else if settings::is_keyword(word) {
+        "; give it a line of its own".to_owned()
+    } else if states::is_keyword(word) {
+        "; it belongs on a state's line, which a lone `\\` continues on the next".to_owned()
+    } else {
+        let guess = nearest(word, known.iter().copied());
+        guess.map_or(String::new(), |guess| format!("; is it `{guess}`?"))
     }
 }
 
@@ -239,7 +170,7 @@ pub(super) enum Sign {
     Positive,
 }
 
-fn real(text: &str) -> Option<f64> {
+pub(super) fn real(text: &str) -> Option<f64> {
     let value: f64 = text.replace('d', "e").parse().ok()?;
     value.is_finite().then_some(value)
 }

@@ -9,6 +9,7 @@ use crate::Result;
 use crate::device::{Buffer, Device, Element, Precision, Real};
 use crate::grid::{Extent, Field, Layout, RECORDS};
 use crate::hydro::problem::Problem;
+use crate::hydro::walls::{heat_stopped_gas, stop_gas};
 use crate::hydro::{Options, Walls};
 
 /// Two states of four values, and two swept volumes.
@@ -111,22 +112,22 @@ impl Memory {
     }
 
     pub fn set_initial_state(&self, problem: &Problem, walls: Walls) -> Result<()> {
-        let [nx, ny] = problem.cells;
-        let nx = nx as usize;
+        let (nx, is_ideal) = (problem.cells[0] as usize, walls == Walls::Ideal);
+        let heats = is_ideal && problem.states.iter().any(|it| it.velocity != [0.0; 2]);
         let State { cells, nodes } = &self.state;
         let repeats = |row| problem.repeats_below(row);
-        cells.fill([0.0; 2], repeats, |row, values| {
+        // A cell's heat comes from the nodes above it too.
+        let cells_repeat = |row| repeats(row) && (!heats || repeats(row + 1));
+        cells.fill([0.0; 2], cells_repeat, |row, values| {
             problem.paint_cells(row, &mut values[..nx]);
+            if heats {
+                heat_stopped_gas(problem, row, &mut values[..nx]);
+            }
         })?;
         nodes.fill([0.0; 2], repeats, |row, values| {
             problem.paint_nodes(row, &mut values[..=nx]);
-            // A mirror keeps a wall's nodes at rest only if they start so.
-            if walls == Walls::Ideal {
-                values[0][0] = 0.0;
-                values[nx][0] = 0.0;
-                if row == 0 || row == ny {
-                    values.iter_mut().for_each(|[_, v]| *v = 0.0);
-                }
+            if is_ideal {
+                stop_gas(problem, row, values);
             }
         })?;
         let start = Progress {

@@ -111,6 +111,8 @@ impl Solver {
             let message = format!("{} has no {}", info.name, options.precision);
             return Err(Error::NoDevice(message));
         }
+        let walls = options.walls.for_problem(problem);
+        let options = &Options { walls, ..*options };
         let tuned = TUNING.tile(info, options.precision, problem.cells);
         let given = options
             .tiling

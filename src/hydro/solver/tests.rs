@@ -129,6 +129,7 @@ fn a_snapshot_has_the_plain_schemes_stresses() {
     );
     let options = Options {
         arithmetic: Arithmetic::Exact,
+        walls: Walls::Reference,
         ..Options::default()
     };
     for deck in [random_deck([7, 5]), random_deck([2, 9]), large] {
@@ -238,6 +239,7 @@ fn a_mesh_past_the_largest_binding_is_cut_by_itself() {
     };
     let options = Options {
         precision: Precision::F32,
+        walls: Walls::Reference,
         ..Options::default()
     };
     let solver = Solver::new(&device, &random_deck([40, 30]), &options).unwrap();

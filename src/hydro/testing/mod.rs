@@ -3,17 +3,18 @@
 pub(crate) mod plain;
 mod stresses;
 
-use super::Options;
+use super::{Options, Walls};
 use crate::device::testing::devices;
 use crate::{Device, Precision};
 
-/// Every test device, in each precision and arithmetic that it has.
+/// Every test device, in each precision and arithmetic that it has, with CloverLeaf's walls.
 pub(crate) fn configurations() -> Vec<(Device, Options)> {
     let mut all = Vec::new();
     for precision in [Precision::F32, Precision::F64] {
         for device in devices(precision) {
             let each = Options::each_arithmetic(&device, precision).into_iter();
-            all.extend(each.map(|options| (device.clone(), options)));
+            let walls = Walls::Reference;
+            all.extend(each.map(|options| (device.clone(), Options { walls, ..options })));
         }
     }
     all

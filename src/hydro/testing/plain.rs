@@ -109,6 +109,7 @@ impl Plain {
             steps: 0,
             problem: problem.clone(),
             along_wall: match walls {
+                Walls::Auto => panic!("a test must name its walls"),
                 Walls::Reference => Map::Skip,
                 Walls::Ideal => Map::Cell,
             },

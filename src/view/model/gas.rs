@@ -118,7 +118,7 @@ impl Model for Gas {
     fn settings(&self) -> Settings {
         Settings {
             cells: self.0.cells(),
-            scheme: "reference",
+            scheme: "auto",
             endless: false,
             gauges: Vec::new(),
             strokes: Vec::new(),
@@ -126,7 +126,7 @@ impl Model for Gas {
     }
 
     fn schemes(&self) -> Vec<&'static str> {
-        vec!["reference", "ideal"]
+        vec!["auto", "reference", "ideal"]
     }
 
     fn start(
@@ -144,7 +144,8 @@ impl Model for Gas {
             precision,
             walls: match with.scheme {
                 "ideal" => Walls::Ideal,
-                _ => Walls::Reference,
+                "reference" => Walls::Reference,
+                _ => Walls::Auto,
             },
             ..Options::default()
         };
