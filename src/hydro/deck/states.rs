@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::words::{Cursor, Sign, Word};
-use super::{Echo, Geometry, Notes};
+use super::{Dialect, Echo, Geometry, Notes};
 use crate::hydro::problem::{Problem, Shape, State};
 use crate::{Error, Result};
 
@@ -106,6 +106,7 @@ pub(super) fn in_order(states: &Numbered, mesh: &Problem, notes: &mut Notes) -> 
     if states.is_empty() {
         return Err(Error::input(notes.file, None, "no states are defined"));
     }
+    let is_uniform = !(states.values().skip(1)).any(|(state, _)| mesh.paints_a_cell(state.shape));
     let mut previous = 0;
     for (&number, &(state, line)) in states {
         if previous == 0 && number != 1 {
@@ -119,7 +120,13 @@ pub(super) fn in_order(states: &Numbered, mesh: &Problem, notes: &mut Notes) -> 
                 Shape::Point(_) => ": a point must lie 1% of a cell below and left of a node",
                 _ => "",
             };
-            notes.warn(line, format!("state {number} paints no cell{reason}"));
+            let text = format!("state {number} paints no cell{reason}");
+            // A blast that is given as a point would otherwise run as gas at rest.
+            if !reason.is_empty() && is_uniform && notes.dialect == Dialect::Marsilea {
+                let advice = "give a `rectangle` the size of one cell instead";
+                return Err(notes.error(line, format!("{text}; {advice}")));
+            }
+            notes.warn(line, text);
         }
         previous = number;
     }

@@ -117,6 +117,10 @@ fn what_has_no_meaning_is_refused_with_its_line() {
         ("x_cells=10\u{b2}", "no meaning outside a comment"),
         ("x_cells=20; y_cells=20", "`y_cells` follows a `;`"),
         ("x_cells=20 \\ y_cells=20", "`y_cells` follows a `\\`"),
+        (
+            "state 2 density=1 geometry=point xmin=0 ymin=0",
+            "paints no cell",
+        ),
         ("z_cells=20", "two dimensions"),
         ("energy=2.5", "belongs on a state's line"),
         ("state 2 density=1 enrgy=2", "is it `energy`?"),
