@@ -6,8 +6,8 @@
 const BAND_LANES: u32 = 64u;
 
 struct Band {
-    // Of the whole grid.
-    cells: vec2<i32>,
+    // Of the whole grid. A struct within a uniform must fill whole blocks of 16 bytes.
+    @align(16) cells: vec2<i32>,
     cell_size: vec2<f32>,
     // The slab computes these rows.
     first_row: i32,
@@ -16,19 +16,20 @@ struct Band {
     first_stored_row: i32,
     end_stored_row: i32,
     pitch: i32,
-    // For water: the host's `GroundLayout`.
+    // For water: the host's `WaterLayout`.
+    state_planes: i32,
     ground_pitch: i32,
-    drains_at: i32,
     datum: f32,
+    base_depth: f32,
 }
 
 fn index_in(band: Band, column: i32, row: i32) -> i32 {
     return (row - band.first_stored_row) * band.pitch + column;
 }
 
-// Of a cell's depth. A row of depths is followed by a row of each discharge.
+// Of a cell's depth. A row of depths is followed by a row of each discharge, and of any remainders.
 fn water_index(band: Band, cell: vec2<i32>) -> i32 {
-    return 3 * (cell.y - band.first_stored_row) * band.pitch + cell.x;
+    return band.state_planes * (cell.y - band.first_stored_row) * band.pitch + cell.x;
 }
 
 // To a cell's centre, from a point measured from the grid's south-west corner.

@@ -17,7 +17,7 @@ const DISCHARGE_Y: u32 = 5u;
 // Bed and depth. The maximum depth is drawn as if all of it stood there at once.
 fn column_at(cell: vec2<i32>) -> real2 {
     let band = sampling.band;
-    var depth = state_at(band, cell, 0);
+    var depth = depth_at(band, cell);
     if sampling.quantity == MAX_DEPTH {
         depth = greater(depth, maxima[index_in(band, cell.x, cell.y)].x);
     }
@@ -50,7 +50,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let discharge = vec2(f32(state_at(band, cell, 1)), f32(state_at(band, cell, 2)));
     let speed = select(0.0, sqrt(dot(discharge, discharge)) / depth, is_wet);
     var value = depth;
-    value = select(value, band.datum + f32(own.x + real(depth)), sampling.quantity == WATER_LEVEL);
+    value = select(value, band.datum + f32(select(own.x, level_at(band, cell, own.x), is_wet)), sampling.quantity == WATER_LEVEL);
     value = select(value, speed, sampling.quantity == WATER_SPEED);
     value = select(value, discharge.x, sampling.quantity == DISCHARGE_X);
     value = select(value, discharge.y, sampling.quantity == DISCHARGE_Y);

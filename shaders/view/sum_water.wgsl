@@ -21,7 +21,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_id) gro
     if i32(id.x) < band.cells.x {
         var sum: real;
         for (var row = first_row; row < min(first_row + i32(SUMMED_ROWS), band.end_row); row++) {
-            sum += state_at(band, vec2(i32(id.x), row), 0);
+            sum += depth_at(band, vec2(i32(id.x), row));
         }
         sums[summing.first + group.y * u32(band.cells.x) + id.x] = sum;
     }

@@ -5,12 +5,12 @@
 
 @group(0) @binding(5) var<storage, read> ground: array<real>;
 
-// Above the datum. SOLID where there is no data.
+// Above the datum. SOLID or more where there is no data.
 fn bed_at(band: Band, cell: vec2<i32>) -> real {
     let index = (cell.y - band.first_stored_row) * band.ground_pitch + cell.x;
     var bed: real;
     if band.ground_pitch != 0 {
-        bed = select(ground[index], SOLID, (band.drains_at != 0) & (ground[index + band.drains_at] < 0.0));
+        bed = ground[index];
     }
     return bed;
 }

@@ -31,6 +31,8 @@ struct Schedule {
     courant: real,
     largest_courant: real,
     heaviest_rain_share: real,
+    // The fastest rate beyond the open faces that follow no series.
+    far_field_rate: real,
     // Zero if nothing drives the water.
     forcings: i32,
     cause: u32,
@@ -71,13 +73,26 @@ fn take_readings(place: i32, index: u32) {
     }
 }
 
-fn closed(before: Progress, budget: real4, rate: u32) -> Progress {
+fn signal(which: i32) -> real {
+    return real(bitcast<f32>(atomicLoad(&signals[which])));
+}
+
+// The finaliser of MurmurHash3.
+fn hash(number: u32) -> u32 {
+    let first = (number ^ (number >> 16u)) * 0x85ebca6bu;
+    let second = (first ^ (first >> 13u)) * 0xc2b2ae35u;
+    return second ^ (second >> 16u);
+}
+
+fn closed(before: Progress, budget: real4) -> Progress {
+    let rate = atomicLoad(&signals[RATE_SIGNAL]);
     var now = before;
     now.tick += 1u;
     now.time[0] = before.time[1];
     now.rainfall[0] = before.rainfall[1];
     now.last_dt = before.next_dt;
     now.budget = budget;
+    now.peaks = real2(signal(DEPTH_SIGNAL), signal(SPEED_SIGNAL));
     now.rate = real(bitcast<f32>(select(rate, 0u, rate >= INFINITE_BITS)));
     now.status = select(RUNNING, UNPHYSICAL, rate >= INFINITE_BITS);
     return now;
@@ -104,7 +119,7 @@ fn main(@builtin(local_invocation_index) index: u32) {
         budget = take_budget(schedule.model.budgets, schedule.model.budgets + schedule.model.tiles, index);
     }
     if after_step {
-        now = closed(now, budget, atomicLoad(&signals[0]));
+        now = closed(now, budget);
         take_readings(i32(now.tick % ring), index);
     }
     if schedule.cause != AFTER_STEP {
@@ -113,7 +128,7 @@ fn main(@builtin(local_invocation_index) index: u32) {
 
     let time = now.time[0];
     var stop = select(now.until, time, schedule.cause == SURVEY);
-    now.forced_rate = now.rate;
+    now.forced_rate = greater(now.rate, schedule.far_field_rate);
     if schedule.forcings != 0 {
         stop = wide_min(stop, segment_at(CORNERS, time).end);
         if index == 0u {
@@ -121,30 +136,32 @@ fn main(@builtin(local_invocation_index) index: u32) {
         }
         workgroupBarrier();
         // The step can only get shorter than this, and the series are straight over it.
-        let longest = narrow(stride(time, stop, now.rate).dt);
+        let longest = narrow(stride(time, stop, now.forced_rate).dt);
         atomicMax(&fastest_forced, rate_bits(forced_rate(time, longest, index)));
         workgroupBarrier();
-        now.forced_rate = greater(now.rate, real(bitcast<f32>(atomicLoad(&fastest_forced))));
+        now.forced_rate = greater(now.forced_rate, real(bitcast<f32>(atomicLoad(&fastest_forced))));
     }
     let next = stride(time, stop, now.forced_rate);
     now.time[1] = next.end;
     now.next_dt = next.dt;
     now.dt = narrow(next.dt);
-    now.elapsed = real2(narrow(time), narrow(next.end));
+    now.step_end = narrow(next.end);
+    now.seed = hash(now.tick);
     if schedule.forcings != 0 {
         let middle = wide_add(time, widen(0.5 * now.dt));
-        give_orders(middle, now.dt, after_step, index);
+        set_forcings(middle, now.dt, index);
         now.rain = greater(highest_of(segment_at(RAIN, middle), middle, 0.0), 0.0);
         now.rainfall[1] = wide_add(now.rainfall[0], widen(now.rain * now.dt));
-        now.fallen = real2(narrow(now.rainfall[0]), narrow(now.rainfall[1]));
     }
     now.status = status_of(now);
 
-    // Every lane has read the progress and the rate by now.
+    // Every lane has read the progress and the signals by now.
     storageBarrier();
     if index == 0u {
         progress = now;
         records[now.tick % ring] = now;
-        atomicStore(&signals[0], 0u);
+    }
+    if index < u32(SIGNALS) {
+        atomicStore(&signals[index], 0u);
     }
 }

@@ -1,20 +1,18 @@
 // What drives the water from outside: rain, inflows and the boundaries that follow a series.
 
-//# import water/terrain/ghost
+//# import water/terrain/conditions
 //# import water/sum
 //# import water/series
 
 // The order of the forcings. The segments of the first end at the corners of all the rest, and the
-// spans follow the inflows.
+// boundaries follow the inflows.
 const CORNERS = 0;
 const RAIN = 1;
 const FIRST_INFLOW = 2;
 
-// Whole multiples of this are dropped from the depth that an inflow owes, to keep it precise.
-const INFLOW_CYCLE: real = 1.0 / 16384.0;
-
 @group(0) @binding(6) var<storage, read> forcings: array<Forcing>;
 @group(0) @binding(7) var<storage, read> segments: array<Segment>;
+@group(0) @binding(8) var<storage, read> driven_faces: array<DrivenFace>;
 
 fn inflow_count() -> i32 {
     return schedule.model.probes - schedule.model.inflows;
@@ -50,40 +48,55 @@ fn source_rate(source: real) -> real {
     return select(0.0, cube * root * root, source > 0.0);
 }
 
-// A later span may have taken some of a span's cells.
-fn is_own(cell: i32, forcing: i32) -> bool {
-    return abs(ledger[cell].z) == real(forcing);
+fn inner_cell(face: DrivenFace) -> Cell {
+    return ledger[schedule.model.inner_cells + face.number];
 }
 
 // A discharge goes to the wet cells in proportion to h^(5/3), or else to the lowest.
-fn share_weights(cell: i32, forcing: i32) -> real4 {
-    let edge = ledger[schedule.model.rim + cell];
-    let wet = select(0.0, edge.x * edge.x * inverse_cube_root(greater(edge.x, DRY)), edge.x > DRY);
-    let is_lowest = (ledger[cell].z < 0.0) & !is_solid(edge.w);
-    return select(real4(), real4(wet, real(is_lowest), 0.0, 0.0), is_own(cell, forcing));
+fn share_weights(face: DrivenFace) -> real2 {
+    let depth = inner_cell(face).x;
+    let wet = select(0.0, depth * depth * inverse_cube_root(greater(depth, DRY)), depth > DRY);
+    return real2(wet, real(face.is_lowest));
 }
 
-// Every lane must call this together. The order of the sum depends on the span alone.
-fn share_out(forcing: i32, index: u32) {
-    let span = forcings[forcing];
-    var own = real4();
-    for (var cell = span.first_cell + i32(index); cell < span.end_cell; cell += LANES) {
-        own += share_weights(cell, forcing);
+// Every lane must call this together. The order of the sum depends on the boundary alone.
+fn share_out(boundary: Forcing, index: u32) {
+    var own = real2();
+    for (var at = boundary.first_face + i32(index); at < boundary.end_face; at += LANES) {
+        own += share_weights(driven_faces[at]);
     }
-    let totals = workgroup_sum(own, index).xy;
-    for (var cell = span.first_cell + i32(index); cell < span.end_cell; cell += LANES) {
-        let shares = share_weights(cell, forcing).xy / max(totals, real2(1e-30));
-        if is_own(cell, forcing) {
-            ledger[cell].w = select(shares.y, shares.x, totals.x > 0.0);
-        }
+    let totals = workgroup_sum(real4(own, 0.0, 0.0), index).xy;
+    for (var at = boundary.first_face + i32(index); at < boundary.end_face; at += LANES) {
+        let shares = share_weights(driven_faces[at]) / max(totals, real2(1e-30));
+        ledger[driven_faces[at].number].w = select(shares.y, shares.x, totals.x > 0.0);
     }
 }
 
-// A cell's kind of boundary and value, from its span's.
-fn order_for(cell: i32, kind: u32, value: real) -> real2 {
-    let own = select(value, value * ledger[cell].w, kind == DISCHARGE);
-    let shut = is_solid(ledger[schedule.model.rim + cell].w) | ((kind == DISCHARGE) & (own <= 0.0));
-    return select(real2(real(kind), own), real2(real(WALL), 0.0), shut);
+// A face's condition, from its boundary's kind and value at some time.
+fn condition_for(face: DrivenFace, kind: u32, value: real) -> Condition {
+    let own = select(value, value * ledger[face.number].w, kind == DISCHARGE);
+    let is_shut = (kind == DISCHARGE) & (own <= 0.0);
+    let given = real3(real(select(kind, WALL, is_shut)), own, 0.0);
+    let entry = select(given, face.otherwise.xyz, kind == ENDED);
+    return Condition(u32(entry.x), entry.y, entry.z);
+}
+
+// A rating curve is tabulated as the K of a velocity K h^(2/3), so that each face needs only its
+// own cell's level.
+fn rated_condition(face: DrivenFace, forcing: i32) -> Condition {
+    let cell = inner_cell(face);
+    let height = widen(greater((cell.w - forcings[forcing].lowest_bed) + cell.x, 0.0));
+    return Condition(SLOPE, face.alignment * highest_of(segment_at(forcing, height), height, 0.0), 0.0);
+}
+
+// The rate of the water that a condition puts outside a face.
+fn outer_rate(face: DrivenFace, condition: Condition) -> real {
+    let model = schedule.model;
+    let cell = inner_cell(face);
+    let height = height_above(condition.value, cell);
+    let outer = outer_state(condition, far_field_at(model, face.number), cell.x, cell.yz, height, model.gravity);
+    let inverse_width = select(model.inverse_width, model.inverse_width.yx, face.axis == 1);
+    return select(0.0, wave_rate(outer.depth, outer.velocity, inverse_width, model.gravity), condition.kind != SLOPE);
 }
 
 // This lane's part of the fastest rate that the forcings cause in the `dt` seconds after `time`.
@@ -93,43 +106,40 @@ fn forced_rate(time: Wide, dt: real, index: u32) -> real {
     for (var inflow = i32(index); inflow < inflow_count(); inflow += LANES) {
         rate = greater(rate, source_rate(highest_of(segment_at(FIRST_INFLOW + inflow, time), time, dt)));
     }
-    let gravity = schedule.model.gravity;
     for (var forcing = FIRST_INFLOW + inflow_count(); forcing < schedule.forcings; forcing++) {
-        let span = forcings[forcing];
-        if span.shares != 0u {
-            share_out(forcing, index);
+        let boundary = forcings[forcing];
+        if boundary.kind == DISCHARGE {
+            share_out(boundary, index);
         }
-        let segment = segment_at(forcing, time);
-        let highest = highest_of(segment, time, dt);
-        let inverse_width = select(schedule.model.inverse_width, schedule.model.inverse_width.yx, span.axis == 1);
-        for (var cell = span.first_cell + i32(index); cell < span.end_cell; cell += LANES) {
-            let edge = ledger[schedule.model.rim + cell];
-            let order = order_for(cell, segment.kind, highest);
-            let beyond = ghost(edge, edge, 1.0, u32(order.x), order.y, gravity);
-            let counts = is_own(cell, forcing) & (beyond.x > DRY);
-            rate = greater(rate, select(0.0, wave_rate(beyond.x, beyond.yz, inverse_width, gravity), counts));
+        if boundary.kind != RATING {
+            let segment = segment_at(forcing, time);
+            let highest = highest_of(segment, time, dt);
+            for (var at = boundary.first_face + i32(index); at < boundary.end_face; at += LANES) {
+                let face = driven_faces[at];
+                rate = greater(rate, outer_rate(face, condition_for(face, segment.kind, highest)));
+            }
         }
     }
     return rate;
 }
 
-// Sets the inflows and the rim's orders for a step of `dt` seconds around the time `middle`, after
-// one that was taken or in place of one that was not.
-fn give_orders(middle: Wide, dt: real, after_step: bool, index: u32) {
+// Sets the inflows and the driven faces' conditions for a step of `dt` seconds around the time `middle`.
+fn set_forcings(middle: Wide, dt: real, index: u32) {
     for (var inflow = i32(index); inflow < inflow_count(); inflow += LANES) {
-        let due = ledger[schedule.model.inflows + inflow];
-        let before = select(due.x, due.y - floor(due.y / INFLOW_CYCLE) * INFLOW_CYCLE, after_step);
         let depth = dt * highest_of(segment_at(FIRST_INFLOW + inflow, middle), middle, 0.0);
-        ledger[schedule.model.inflows + inflow] = real4(before, before + depth, 0.0, 0.0);
+        ledger[schedule.model.inflows + inflow] = real4(depth, 0.0, 0.0, 0.0);
     }
     for (var forcing = FIRST_INFLOW + inflow_count(); forcing < schedule.forcings; forcing++) {
-        let span = forcings[forcing];
+        let boundary = forcings[forcing];
         let segment = segment_at(forcing, middle);
         let value = highest_of(segment, middle, 0.0);
-        for (var cell = span.first_cell + i32(index); cell < span.end_cell; cell += LANES) {
-            if is_own(cell, forcing) {
-                ledger[cell] = real4(order_for(cell, segment.kind, value), ledger[cell].zw);
+        for (var at = boundary.first_face + i32(index); at < boundary.end_face; at += LANES) {
+            let face = driven_faces[at];
+            var condition = condition_for(face, segment.kind, value);
+            if boundary.kind == RATING {
+                condition = rated_condition(face, forcing);
             }
+            ledger[face.number] = real4(real(condition.kind), condition.value, condition.fall, ledger[face.number].w);
         }
     }
 }

@@ -5,8 +5,12 @@ fn minmod(a: real2, b: real2, c: real2) -> real2 {
     return max(min(c, max(min(a, b), real2())), min(max(a, b), real2()));
 }
 
-// Half of minmod(θa, (a + b)/2, θb), for the backward and forward differences a and b: the change
-// from a cell's centre to its face.
+// minmod(θa, (a + b)/2, θb)/θ, for the backward and forward differences a and b.
+fn limited(a: real2, b: real2, theta: real) -> real2 {
+    return minmod(a, b, (a + b) * (0.5 / theta));
+}
+
+// The change from a cell's centre to its face.
 fn half_slope(a: real2, b: real2, theta: real) -> real2 {
-    return minmod(a, b, (a + b) * (0.5 / theta)) * (0.5 * theta);
+    return limited(a, b, theta) * (0.5 * theta);
 }

@@ -3,7 +3,7 @@
 //# import common/wide
 //# import water/rounding_{precision}
 //# share Model Progress RUNNING PAUSED UNPHYSICAL TOO_LONG PIECE
-//# share WALL OPEN OUTFALL LEVEL DISCHARGE DRY SOLID
+//# share WALL OPEN LEVEL DISCHARGE OVERFALL SLOPE DRY SOLID FIRST_FACE_CODE LAST_PLACE SIGNALS
 
 alias real3 = vec3<real>;
 alias real4 = vec4<real>;
@@ -15,17 +15,32 @@ const UNPHYSICAL = 2u;
 const TOO_LONG = 3u;
 const RUNAWAY = 4u;
 
-// What lies beyond a cell on the grid's edge.
+// The kinds of boundary face. The flat-bed schemes have only the first two.
 const WALL = 0u;
 const OPEN = 1u;
-const OUTFALL = 2u;
-const LEVEL = 3u;
-const DISCHARGE = 4u;
+const LEVEL = 2u;
+const DISCHARGE = 3u;
+const OVERFALL = 4u;
+const SLOPE = 5u;
 
 // A cell no deeper than this keeps its water, and has no velocity.
 const DRY: real = 1e-6;
 // The bed of a cell with no data, which no water can climb.
 const SOLID: real = 1e9;
+// Beside boundary faces such a cell has a still higher bed, whose bits as an f32 exceed these by a
+// code. The code's low four bits say which of the cell's neighbours have such a face: the one to
+// whose west it lies, then east, south and north. The rest is the number of the first.
+const FIRST_FACE_CODE = 0x4e800000u;
+
+// No f32's last place is a greater share of it.
+const LAST_PLACE: real = 1.0 / 8388608.0;
+
+// What the tiles reduce over the grid in each step, as the bits of f32s: the fastest rate, and the
+// greatest depth and speed.
+const RATE_SIGNAL = 0;
+const DEPTH_SIGNAL = 1;
+const SPEED_SIGNAL = 2;
+const SIGNALS: i32 = 3;
 
 // The probes that make one reading. A section takes as many readings as it needs.
 const PIECE: i32 = 8;
@@ -33,24 +48,27 @@ const PIECE: i32 = 8;
 // The ledger is an array of `real4` through which the tiles, the clock and the host pass all that
 // is not a field. In order it holds:
 //
-//   orders    for each cell of the rim   its boundary's kind and value; the forcing that sets them,
-//                                        negated in its lowest cells; its share of a discharge
-//   rim       for each cell of the rim   depth, outward and tangential velocity, bed
-//   inflows   for each                   the depth due, before and after the step
-//   probes    PIECE for each reading     a depth, or the discharges through a cell's west, east,
-//                                        south and north faces
-//   weights   for each probe             what the reading multiplies those by
-//   budgets   for each tile              the depths that flowed in, flowed out and soaked away
+//   conditions    for each boundary face   its kind, its value, the bed's fall, its share of a discharge
+//   far fields    for each boundary face   level, outward and tangential velocity
+//   inner cells   for each boundary face   depth, outward and tangential velocity, bed
+//   inflows       for each                 the depth that it gives in the step
+//   probes        PIECE for each reading   a depth and its remainder, or the discharges through a
+//                                          cell's west, east, south and north faces
+//   weights       for each probe           what the reading multiplies those by
+//   budgets       for each tile            the depths that flowed in, flowed out and soaked away
 //
-// The rim is the west, east, south and north edges, one after another.
+// The boundary faces are those of the west, east, south and north edges, one after another, and
+// then those beside cells with no data.
 struct Model {
-    inverse_width: real2,
+    // A struct within a uniform must fill whole blocks of 16 bytes.
+    @align(16) inverse_width: real2,
     gravity: real,
     root_gravity: real,
     cells: vec2<i32>,
     periodic: vec2<u32>,
     // Where the parts of the ledger start. The gauges' probes come before the sections'.
-    rim: i32,
+    far_fields: i32,
+    inner_cells: i32,
     inflows: i32,
     probes: i32,
     section_probes: i32,
@@ -71,9 +89,10 @@ struct Progress {
     until: Wide,
     // The last step's, as in the ledger.
     budget: real4,
-    // The times, the rainfall and `next_dt` as the tiles use them.
-    elapsed: real2,
-    fallen: real2,
+    // The greatest depth and speed after it.
+    peaks: real2,
+    // The second time and `next_dt` as the tiles use them.
+    step_end: real,
     dt: real,
     rain: real,
     // A Courant number divided by the step that gives it: of the cells, and with what drives them.
@@ -82,10 +101,12 @@ struct Progress {
     // The steps taken, among them those of no length that survey a new state.
     tick: u32,
     status: u32,
+    // A hash of the tick, from which the step's rounding is drawn.
+    seed: u32,
 }
 
-// The rim's cell at `position` along the low or the high edge that `axis` crosses.
-fn rim_cell(cells: vec2<i32>, axis: i32, high: bool, position: i32) -> i32 {
+// The boundary face at `position` along the low or the high edge that `axis` crosses.
+fn edge_face(cells: vec2<i32>, axis: i32, high: bool, position: i32) -> i32 {
     return axis * 2 * cells.y + select(0, select(cells.y, cells.x, axis == 1), high) + position;
 }
 

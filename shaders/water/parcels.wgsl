@@ -3,13 +3,14 @@
 
 //# import water/model
 //# import water/budget
-//# share Packing BUDGET_SLOT RATE_SLOT
+//# share Packing BUDGET_SLOT FIRST_SIGNAL_SLOT
 
 const LANES = 256;
 
 // What a slot of a parcel holds, if not a copy of a place in the ledger.
 const BUDGET_SLOT: i32 = -1;
-const RATE_SLOT: i32 = -2;
+// The other signals count down from here.
+const FIRST_SIGNAL_SLOT: i32 = -2;
 
 struct Packing {
     // The budgets to pack. The total of those unpacked goes to the first.
@@ -29,9 +30,9 @@ struct Packing {
 @group(0) @binding(4) var<storage, read_write> parcel: array<real4>;
 
 fn packed(place: i32, budget: real4) -> real4 {
-    // The rate may be a NaN, whose bits travel safely only as whole numbers.
-    let rate = atomicLoad(&signals[0]);
-    let halves = real4(real(rate >> 16u), real(rate & 0xffffu), 0.0, 0.0);
+    // A signal may be a NaN, whose bits travel safely only as whole numbers.
+    let bits = atomicLoad(&signals[max(FIRST_SIGNAL_SLOT - place, 0)]);
+    let halves = real4(real(bits >> 16u), real(bits & 0xffffu), 0.0, 0.0);
     return select(select(halves, budget, place == BUDGET_SLOT), ledger[max(place, 0)], place >= 0);
 }
 
@@ -40,8 +41,8 @@ fn unpack(place: i32, value: real4) -> real4 {
     if place >= 0 {
         ledger[place] = value;
     }
-    if place == RATE_SLOT {
-        atomicMax(&signals[0], (u32(value.x) << 16u) | u32(value.y));
+    if place <= FIRST_SIGNAL_SLOT {
+        atomicMax(&signals[FIRST_SIGNAL_SLOT - place], (u32(value.x) << 16u) | u32(value.y));
     }
     return select(real4(), value, place == BUDGET_SLOT);
 }

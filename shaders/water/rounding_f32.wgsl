@@ -7,10 +7,24 @@ fn inverse_cube_root(x: real) -> real {
     return exp2(log2(x) * (-1.0 / 3.0));
 }
 
-// The growth of a running total, in whole units of the last place of `depth`. Added to that depth
-// it is not rounded away, however light the rain, and what one step holds back a later one gives.
-fn released(total: real2, depth: real) -> real {
-    let exponent = max(bitcast<u32>(depth) >> 23u, 64u);
-    let units = round(total * bitcast<f32>((277u - exponent) << 23u));
-    return (units.y - units.x) * bitcast<f32>((exponent - 23u) << 23u);
+// A step changes deep water by less than its depth's last place: a trickle into a reservoir, or a
+// tsunami in mid-ocean. Rounded to nearest, every such change would be lost. There are two cures.
+
+// Stochastic rounding: a change of a tenth of the last place adds a whole one, one time in ten. It
+// takes no memory and keeps the volume, but leaves noise of a few last places. The draw depends on
+// the change and not on the place, so that a symmetric flow stays symmetric.
+fn add_without_bias(depth: real, change: real, seed: u32) -> real {
+    let exponent = max(bitcast<u32>(depth) & 0x7f800000u, 64u << 23u);
+    let last_place = bitcast<f32>(exponent - (23u << 23u));
+    let places = change * bitcast<f32>((277u << 23u) - exponent);
+    let draw = bitcast<f32>(((bitcast<u32>(change) * 0x9e3779b9u + seed) >> 9u) | 0x3f800000u) - 1.0;
+    return depth + floor(places + draw) * last_place;
+}
+
+// The new depth, and the remainder that it could not hold, which the next step is given again.
+// The `max` and the `min` keep a compiler from simplifying the remainder to zero.
+fn add_keeping_remainder(depth: real, remainder: real, change: real) -> real2 {
+    let owed = remainder + change;
+    let sum = max(depth + owed, 0.0);
+    return real2(sum, owed - min(sum - depth, SOLID));
 }

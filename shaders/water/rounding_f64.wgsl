@@ -10,7 +10,12 @@ fn inverse_cube_root(x: real) -> real {
     return root + root * (1.0 - x * root * root * root) * (1.0 / 3.0);
 }
 
-// The growth of a running total. In f64 none of it that matters is rounded away.
-fn released(total: real2, depth: real) -> real {
-    return total.y - total.x;
+// In f64 no change that matters is rounded away.
+
+fn add_without_bias(depth: real, change: real, seed: u32) -> real {
+    return depth + change;
+}
+
+fn add_keeping_remainder(depth: real, remainder: real, change: real) -> real2 {
+    return real2(greater(depth + change, 0.0), 0.0);
 }

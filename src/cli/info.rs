@@ -216,7 +216,7 @@ fn describe_checkpoint(path: &Path) -> Result<Description> {
     Ok(Description {
         json: json!({
             "kind": "checkpoint",
-            "version": checkpoint::VERSION,
+            "version": reader.version,
             "solver": problem.solver,
             "input": problem.input,
             "cells": problem.cells,

@@ -2,6 +2,7 @@
 //! or what is kept of it, but for its end.
 
 use super::problem::{Boundary, Nodata, Problem, Shape, Water};
+use super::scenario::description::{Description, Kind};
 use super::{Map, Scenario, Series};
 use crate::io::checkpoint::{Fingerprint, Identity};
 
@@ -11,9 +12,16 @@ impl Scenario {
         Identity::new("water", &self.name, self.cells())
     }
 
-    /// This goes through every map.
+    /// This goes through every map. Each part is as the scenario states it, before gaps are filled
+    /// and defaults applied, since those are not the same in every release.
     pub(crate) fn add_fingerprints(&self, identity: &mut Identity) {
         let problem = &self.problem;
+        let Description {
+            terrain,
+            boundary: edges,
+            ..
+        } = &self.description;
+        let [bed, level] = self.unfilled.each_ref().map(Option::as_ref);
         let or_none = |value: Option<f64>| value.unwrap_or(f64::NAN);
         identity.add("cell size", |part| coarse(part, &problem.cell_size));
         identity.add("scheme", |part| {
@@ -21,15 +29,25 @@ impl Scenario {
             part.numbers(&[Some(problem.gravity), problem.courant, problem.fixed_dt].map(or_none));
         });
         identity.add("terrain", |part| {
-            part.numbers(&[(problem.nodata == Nodata::Outfall).into()]);
-            for each in [&problem.bed, &problem.manning, &problem.infiltration] {
+            part.numbers(&[(terrain.nodata == Some(Kind::Outfall)).into()]);
+            for each in [
+                bed.unwrap_or(&problem.bed),
+                &problem.manning,
+                &problem.infiltration,
+            ] {
                 map(part, each, problem);
             }
         });
-        identity.add("initial water", |part| initial_water(part, problem));
+        identity.add("voids", |part| {
+            let is_filled = bed.is_some();
+            let drains = [problem.nodata, problem.voids].map(|nodata| nodata == Nodata::Outfall);
+            part.numbers(&[is_filled, drains[0], drains[1]].map(f64::from));
+        });
+        identity.add("initial water", |part| initial_water(part, problem, level));
         identity.add("boundaries", |part| {
             for (spans, edge) in problem.boundaries.iter().zip(0..) {
-                for span in spans {
+                let is_stated = edges.all.is_some() || !edges.edges[edge as usize].is_empty();
+                for span in spans.iter().filter(|_| is_stated) {
                     part.numbers(&[edge, span.cells.start, span.cells.end].map(f64::from));
                     boundary(part, &span.boundary);
                 }
@@ -64,10 +82,14 @@ impl Scenario {
     }
 }
 
-fn initial_water(part: &mut Fingerprint, problem: &Problem) {
+fn initial_water(part: &mut Fingerprint, problem: &Problem, unfilled: Option<&Map>) {
     let (Water::Depth(water) | Water::Level(water)) = &problem.water;
     part.numbers(&[matches!(problem.water, Water::Level(_)).into()]);
-    for each in [water, &problem.discharge[0], &problem.discharge[1]] {
+    for each in [
+        unfilled.unwrap_or(water),
+        &problem.discharge[0],
+        &problem.discharge[1],
+    ] {
         map(part, each, problem);
     }
     for region in &problem.regions {
@@ -88,6 +110,22 @@ fn boundary(part: &mut Fingerprint, kind: &Boundary) {
         Boundary::Periodic => part.text("periodic"),
         Boundary::Open => part.text("open"),
         Boundary::Outfall => part.text("outfall"),
+        Boundary::OpenTo(level) => {
+            part.text("open to");
+            coarse(part, &[*level]);
+        }
+        Boundary::Wave(level) => {
+            part.text("wave");
+            series(part, level);
+        }
+        Boundary::Slope(slope) => {
+            part.text("slope");
+            coarse(part, &[*slope]);
+        }
+        Boundary::Rating(curve) => {
+            part.text("rating");
+            coarse(part, curve.as_flattened());
+        }
         Boundary::Level { level, then } => {
             part.text("level");
             series(part, level);

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::Result;
+use crate::grid::side_by_side;
+
 /// Gives any row of a grid, in any order, as often as it is asked.
 pub(crate) trait Rows: Send + Sync {
     /// Sets the `nx` values of a row. Row 0 is the southern one, and NaN stands for no data.
@@ -40,12 +43,44 @@ impl Map {
         }
     }
 
+    /// Its values in some cells of a grid that is `nx` wide.
+    pub fn values_at(&self, nx: u32, cells: &[[u32; 2]]) -> Result<Vec<f64>> {
+        if let Some(value) = self.constant() {
+            return Ok(vec![value; cells.len()]);
+        }
+        in_rows(cells, |row| {
+            let mut values = vec![0.0; nx as usize];
+            self.fill(row, &mut values);
+            Ok(values)
+        })
+    }
+
     pub fn constant(&self) -> Option<f64> {
         match self {
             Self::Constant(value) => Some(*value),
             Self::Rows(_) => None,
         }
     }
+}
+
+/// Picks some cells' values out of the rows that hold them, each of which is made once.
+pub(super) fn in_rows<T: Copy + Default + Send>(
+    cells: &[[u32; 2]],
+    row: impl Fn(u32) -> Result<Vec<T>> + Sync,
+) -> Result<Vec<T>> {
+    let mut order: Vec<usize> = (0..cells.len()).collect();
+    order.sort_unstable_by_key(|&at| cells[at][1]);
+    let rows = order.chunk_by(|&a, &b| cells[a][1] == cells[b][1]);
+    let found = side_by_side(rows, |places| {
+        let values = row(cells[places[0]][1])?;
+        let picked = places.iter().map(|&at| values[cells[at][0] as usize]);
+        Ok(picked.collect::<Vec<T>>())
+    })?;
+    let mut values = vec![T::default(); cells.len()];
+    for (&at, value) in order.iter().zip(found.into_iter().flatten()) {
+        values[at] = value;
+    }
+    Ok(values)
 }
 
 impl fmt::Debug for Map {

@@ -14,6 +14,8 @@ pub struct Options {
     pub slabs: Option<u32>,
     /// Whether to keep each cell's maxima and time of arrival, as is the default.
     pub maxima: bool,
+    /// Whether to follow the run's greatest depth and speed even if there are no maxima.
+    pub(crate) peaks: bool,
     /// Whether to pass over dry land, as is the default. The results are the same either way.
     pub(crate) skip_dry: bool,
     /// In place of the one chosen for the device and grid.
@@ -22,6 +24,8 @@ pub struct Options {
     pub(crate) specialised: Option<bool>,
     /// What to subtract from the bed before rounding it, in place of the height chosen.
     pub(crate) datum: Option<f64>,
+    /// Likewise, whether an f32 run holds its depths beyond their last place.
+    pub(crate) remainders: Option<bool>,
 }
 
 impl Default for Options {
@@ -30,10 +34,18 @@ impl Default for Options {
             precision: Precision::F32,
             slabs: None,
             maxima: true,
+            peaks: false,
             skip_dry: true,
             tiling: None,
             specialised: None,
             datum: None,
+            remainders: None,
         }
+    }
+}
+
+impl Options {
+    pub(super) fn keeps_peaks(&self) -> bool {
+        self.maxima || self.peaks
     }
 }

@@ -6,6 +6,10 @@
 use std::ops::Range;
 
 use super::{Map, Scheme, Series};
+use crate::Error;
+
+/// The names of the edges, in the order of `Problem::boundaries`.
+pub(crate) const EDGES: [&str; 4] = ["west", "east", "south", "north"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Problem {
@@ -22,7 +26,11 @@ pub(crate) struct Problem {
 
     /// NaN where there is no data.
     pub bed: Map,
+    /// Real ground gets checks that a textbook's problem would fail.
+    pub has_raster_bed: bool,
+    /// For cells with no data that join the grid's edge, and for those that the data enclose.
     pub nodata: Nodata,
+    pub voids: Nodata,
     /// In this and the maps below, no data counts as zero, or as dry.
     pub manning: Map,
     pub infiltration: Map,
@@ -53,7 +61,7 @@ pub(crate) struct Problem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Nodata {
     Wall,
-    /// Water that enters it has left the grid.
+    /// Its faces with the data are outfalls.
     Outfall,
 }
 
@@ -76,12 +84,22 @@ pub(crate) enum Shape {
     Rectangle { lower: [f64; 2], upper: [f64; 2] },
 }
 
-/// A stretch of one edge.
-#[derive(Clone, Debug, PartialEq)]
+/// A stretch of one edge. It acts on the first cell with data in each of its rows or columns.
+#[derive(Clone, Debug)]
 pub(crate) struct Span {
     /// Rows on the west and east edges, and columns on the others.
     pub cells: Range<u32>,
     pub boundary: Boundary,
+    /// Whether those were named, and are not just all that the edge has.
+    pub is_part: bool,
+    pub origin: Origin,
+}
+
+/// Where a scenario states something, for a refusal that only the solver can make.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    pub file: Option<String>,
+    pub line: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,8 +107,17 @@ pub(crate) enum Boundary {
     Wall,
     /// Only over the whole of two opposite edges.
     Periodic,
+    /// Beyond it, the water stays as it starts along the edge.
     Open,
+    /// Beyond it lies still water of this level.
+    OpenTo(f64),
+    /// An open edge through which a wave of these levels comes in.
+    Wave(Series),
     Outfall,
+    /// Water leaves at the normal depth for this slope.
+    Slope(f64),
+    /// Levels that rise, at least two, each with the m³/s that leave over the span.
+    Rating(Vec<[f64; 2]>),
     Level {
         level: Series,
         /// Takes over after the series' last point: a wall, an open edge or an outfall.
@@ -121,6 +148,61 @@ pub(crate) struct Section {
     pub name: String,
     pub from: [f64; 2],
     pub to: [f64; 2],
+}
+
+impl Span {
+    #[cfg(test)]
+    pub fn part(cells: Range<u32>, boundary: Boundary) -> Self {
+        Self {
+            cells,
+            boundary,
+            is_part: true,
+            origin: Origin::default(),
+        }
+    }
+}
+
+impl Origin {
+    pub fn error(&self, cause: String) -> Error {
+        match &self.file {
+            Some(file) => Error::input(file, self.line, cause),
+            None => Error::Usage(cause),
+        }
+    }
+}
+
+impl Boundary {
+    /// Whether it follows a series or a curve.
+    pub fn is_driven(&self) -> bool {
+        matches!(
+            self,
+            Self::Level { .. } | Self::Wave(_) | Self::Discharge(_) | Self::Rating(_)
+        )
+    }
+
+    /// What it is once a level's series has ended.
+    pub fn resting(&self) -> &Self {
+        match self {
+            Self::Level {
+                then: Some(then), ..
+            } => then,
+            _ => self,
+        }
+    }
+
+    /// What to call it, if only the terrain scheme has it.
+    pub fn terrain_feature(&self) -> Option<&'static str> {
+        match self {
+            Self::Wall | Self::Periodic | Self::Open => None,
+            Self::OpenTo(_) => Some("an open edge with a level"),
+            Self::Wave(_) => Some("a wave boundary"),
+            Self::Outfall => Some("an outfall"),
+            Self::Slope(_) => Some("a slope boundary"),
+            Self::Rating(_) => Some("a rating curve"),
+            Self::Level { .. } => Some("a level boundary"),
+            Self::Discharge(_) => Some("a discharge boundary"),
+        }
+    }
 }
 
 impl Shape {
@@ -160,7 +242,9 @@ impl Problem {
             end_time: None,
             end_step: None,
             bed: Map::ZERO,
+            has_raster_bed: false,
             nodata: Nodata::Wall,
+            voids: Nodata::Wall,
             manning: Map::ZERO,
             infiltration: Map::ZERO,
             water: Water::Depth(Map::ZERO),
@@ -185,8 +269,12 @@ impl Problem {
 
     /// Gives the whole of an edge one boundary.
     pub fn set_edge(&mut self, edge: usize, boundary: Boundary) {
-        let cells = 0..self.edge_length(edge);
-        self.boundaries[edge] = vec![Span { cells, boundary }];
+        self.boundaries[edge] = vec![Span {
+            cells: 0..self.edge_length(edge),
+            boundary,
+            is_part: false,
+            origin: Origin::default(),
+        }];
     }
 
     /// The cell that holds a place. The grid's outline belongs to it.

@@ -1,11 +1,10 @@
 //! What a problem must be, so far as that shows without reading a map.
 
-use super::problem::{Boundary, Problem};
+use super::problem::{Boundary, EDGES, Problem};
 use super::{Map, Series};
 
 /// The most cells along a side.
 const LONGEST_SIDE: u32 = 1 << 22;
-const EDGES: [&str; 4] = ["west", "east", "south", "north"];
 
 type Verdict = Result<(), String>;
 
@@ -76,7 +75,7 @@ impl Problem {
                 match &span.boundary {
                     Boundary::Periodic => {
                         let is_periodic = |edge: usize| match self.boundaries[edge].as_slice() {
-                            [only] => only == span && only.cells == whole,
+                            [only] => only.boundary == span.boundary && only.cells == whole,
                             _ => false,
                         };
                         require(is_periodic(edge) && is_periodic(edge ^ 1), || {
@@ -98,7 +97,10 @@ impl Problem {
                     Boundary::Discharge(flow) => {
                         check_series(&format!("the {name} edge's discharge"), flow, false)?;
                     }
-                    Boundary::Wall | Boundary::Open | Boundary::Outfall => {}
+                    Boundary::Wave(level) => {
+                        check_series(&format!("the {name} edge's wave"), level, true)?;
+                    }
+                    _ => {}
                 }
             }
         }
@@ -129,13 +131,7 @@ impl Problem {
     fn first_terrain_feature(&self) -> Option<&'static str> {
         let is_set = |map: &Map| map.constant() != Some(0.0);
         let mut spans = self.boundaries.iter().flatten();
-        let boundary = spans.find_map(|span| match span.boundary {
-            Boundary::Outfall => Some("an outfall"),
-            Boundary::Level { .. } => Some("a level boundary"),
-            Boundary::Discharge(_) => Some("a discharge boundary"),
-            Boundary::Wall | Boundary::Periodic | Boundary::Open => None,
-        });
-        boundary
+        (spans.find_map(|span| span.boundary.terrain_feature()))
             .or(is_set(&self.manning).then_some("friction"))
             .or(is_set(&self.infiltration).then_some("infiltration"))
             .or((!self.rain.is_zero()).then_some("rain"))

@@ -3,6 +3,7 @@
 
 // Conserved quantities, or their fluxes or differences.
 struct Cells {
+    // The depth, less `base_depth`.
     h: real2,
     // The discharges along the sweep and across it.
     along: real2,
@@ -52,13 +53,27 @@ fn ghost(a: Cells, sign: real2) -> Cells {
     return Cells(a.h, sign * a.along, a.across);
 }
 
-// F(Q), given the velocity along the sweep.
+// On deep or still water the host takes the least depth off all of them, so that an f32 keeps the
+// digits of a small wave.
+fn plus_base_depth(h: real2) -> real2 {
+    if !may_have_remainders() {
+        return h;
+    }
+    return h + mesh.base_depth;
+}
+
+fn depth_of(q: Cells) -> real2 {
+    return plus_base_depth(q.h);
+}
+
+// F(Q), given the velocity along the sweep. It leaves out the base depth's pressure, which is the
+// same at every face.
 fn carried(q: Cells, u: real2) -> Cells {
-    return Cells(q.along, q.along * u + (0.5 * mesh.model.gravity * q.h) * q.h, q.across * u);
+    return Cells(q.along, q.along * u + (0.5 * mesh.model.gravity * q.h) * plus_base_depth(depth_of(q)), q.across * u);
 }
 
 fn physical_flux(q: Cells) -> Cells {
-    return carried(q, q.along * (1.0 / q.h));
+    return carried(q, q.along * (1.0 / depth_of(q)));
 }
 
 struct Speeds {
@@ -70,7 +85,7 @@ struct Speeds {
 
 // One root gives both 1/h and √(gh). A depth that is not positive gives NaN.
 fn speeds(q: Cells) -> Speeds {
-    let root = inverseSqrt(q.h);
+    let root = inverseSqrt(depth_of(q));
     let inverse = root * root;
-    return Speeds(q.along * inverse, q.across * inverse, mesh.model.root_gravity * q.h * root, root);
+    return Speeds(q.along * inverse, q.across * inverse, mesh.model.root_gravity * depth_of(q) * root, root);
 }

@@ -44,8 +44,8 @@ fn wave_speed(h: real2, inverse_root_h: real2, middle: real2) -> real2 {
 fn flux_hll(left: Cells, right: Cells) -> Cells {
     let l = speeds(left);
     let r = speeds(right);
-    let middle = (left.h + right.h) * (0.5 - 0.25 * (r.u - l.u) / (l.c + r.c));
-    let slowest = l.u - wave_speed(left.h, l.inverse_root_h, middle);
-    let fastest = r.u + wave_speed(right.h, r.inverse_root_h, middle);
+    let middle = (depth_of(left) + depth_of(right)) * (0.5 - 0.25 * (r.u - l.u) / (l.c + r.c));
+    let slowest = l.u - wave_speed(depth_of(left), l.inverse_root_h, middle);
+    let fastest = r.u + wave_speed(depth_of(right), r.inverse_root_h, middle);
     return two_wave_flux(left, right, l.u, r.u, slowest, fastest);
 }

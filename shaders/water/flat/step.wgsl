@@ -65,6 +65,14 @@ fn store(lane: Lane, row: i32, cells: Cells) -> Cells {
     return q;
 }
 
+// A cell's whole depth, and what that is too coarse to hold.
+fn with_remainder(h: real) -> real2 {
+    if !has_remainders() {
+        return real2(h, 0.0);
+    }
+    return add_keeping_remainder(mesh.base_depth, 0.0, h);
+}
+
 fn survey(lane: Lane, row: i32, q: Cells) {
     let s = speeds(q);
     let along_x = (abs(s.u) + s.c) * mesh.model.inverse_width.x;
@@ -72,12 +80,12 @@ fn survey(lane: Lane, row: i32, q: Cells) {
     let second = max(rate_bits(along_x.y), rate_bits(along_y.y));
     fastest = max(fastest, max(rate_bits(along_x.x), rate_bits(along_y.x)));
     fastest = max(fastest, select(0u, second, lane.owns.y));
-    if keeps_maxima() {
+    if keeps_peaks() {
         let speed = sqrt(s.u * s.u + s.v * s.v);
         let at = (row - mesh.first_stored_row) * mesh.pitch + lane.columns.x;
-        note_maxima(at, q.h.x, speed.x);
+        note_maxima(at, with_remainder(q.h.x), speed.x);
         if lane.owns.y {
-            note_maxima(at + 1, q.h.y, speed.y);
+            note_maxima(at + 1, with_remainder(q.h.y), speed.y);
         }
     }
 }
@@ -118,8 +126,8 @@ fn take_row(tile: Tile, lane: Lane, row: i32, x_first: bool, ratio_x: Ratio, rat
     }
     while tile.is_marked && probes.row == done {
         let mark = marks[probes.place];
-        note_probe(mark, lane.columns.x, q.h.x, real4(q.along.xx, q.across.xx));
-        note_probe(mark, lane.columns.y, q.h.y, real4(q.along.yy, q.across.yy));
+        note_probe(mark, lane.columns.x, with_remainder(q.h.x), real4(q.along.xx, q.across.xx));
+        note_probe(mark, lane.columns.y, with_remainder(q.h.y), real4(q.along.yy, q.across.yy));
         probes = cursor_at(probes.place + 1);
     }
 }

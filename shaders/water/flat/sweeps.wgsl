@@ -29,8 +29,8 @@ struct Swept {
 }
 
 fn ghost_sign(axis: i32, high: bool, position: i32) -> real {
-    let order = ledger[rim_cell(mesh.model.cells, axis, high, home(position, 1 - axis))];
-    return select(real(1.0), real(-1.0), order.x == real(WALL));
+    let condition = ledger[edge_face(mesh.model.cells, axis, high, home(position, 1 - axis))];
+    return select(real(1.0), real(-1.0), condition.x == real(WALL));
 }
 
 fn ghost_signs_y(lane: Lane, high: bool) -> real2 {

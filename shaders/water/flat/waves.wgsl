@@ -18,7 +18,7 @@ struct Side {
 fn middle_depth(left: Cells, right: Cells) -> real2 {
     let l = speeds(left);
     let r = speeds(right);
-    let roots = left.h * l.inverse_root_h + right.h * r.inverse_root_h;
+    let roots = depth_of(left) * l.inverse_root_h + depth_of(right) * r.inverse_root_h;
     let doubled_root = roots + (l.u - r.u) * (0.5 / mesh.model.root_gravity);
     return 0.25 * doubled_root * doubled_root;
 }
@@ -33,11 +33,22 @@ fn strength(x: real2) -> real2 {
 
 fn waves_between(left: Cells, right: Cells) -> Waves {
     let middle = middle_depth(left, right);
+    var slow = middle - left.h;
+    var fast = right.h - middle;
+    // The same, from differences that keep the digits of a wave far smaller than the depth.
+    if has_remainders() {
+        let l = speeds(left);
+        let r = speeds(right);
+        let gravity = mesh.model.gravity;
+        let gain = 0.5 * gravity * (right.h - left.h) / (l.c + r.c) + 0.25 * (l.u - r.u);
+        slow = gain * (2.0 * l.c + gain) * (1.0 / gravity);
+        fast = (right.h - left.h) - slow;
+    }
     let v = speeds(left).v;
     // The limiter takes the sign of even the weakest wave, and counts none at all as positive.
     // Equal velocities can come out a few last places apart, which must not make a negative one.
     let shear = (speeds(right).v - v) + ROUNDING * abs(v);
-    return Waves(strength(middle - left.h), strength(right.h - middle), strength(shear));
+    return Waves(strength(slow), strength(fast), strength(shear));
 }
 
 fn reconstruct(back: Cells, q: Cells, ahead: Cells, ratio: Ratio) -> Sides {

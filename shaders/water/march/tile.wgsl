@@ -3,7 +3,8 @@
 // outer lanes, and the first and last rows of the march, only supply neighbours to the rest:
 // whatever else they compute is never stored.
 //
-// A row of the state is its depths, then its discharges along x, then those along y.
+// A row of the state is its depths, then its discharges along x, then those along y, and then the
+// depths' remainders if the terrain scheme keeps them.
 
 //# import water/model
 //# share Mesh
@@ -19,6 +20,8 @@ struct Mesh {
     infiltration: real,
     // The depth that counts as arrival.
     wet_depth: real,
+    // What a flat-bed scheme has subtracted from every depth.
+    base_depth: real,
     // Where each map that varies lies in a row of the ground, after the bed; or 0.
     manning_at: i32,
     rain_share_at: i32,
@@ -41,6 +44,9 @@ struct Mesh {
     is_second: u32,
     is_last: u32,
     keeps_maxima: u32,
+    keeps_peaks: u32,
+    // Whether depths are known beyond their last place: see `rounding_f32.wgsl`.
+    has_remainders: u32,
     skips_dry: u32,
     has_sinks: u32,
     infiltrates: u32,
@@ -63,6 +69,19 @@ struct Tile {
     at_end: bool,
     // Whether it may have sources or probes.
     is_marked: bool,
+    // Whether the march meets a boundary face beside a cell with no data.
+    has_rim: bool,
+}
+
+// False if the host knows that `mesh.has_remainders` is.
+override MAY_HAVE_REMAINDERS: bool = true;
+
+fn may_have_remainders() -> bool {
+    return IS_SINGLE && MAY_HAVE_REMAINDERS;
+}
+
+fn has_remainders() -> bool {
+    return may_have_remainders() && mesh.has_remainders != 0u;
 }
 
 // No march looks further than this beyond its tile.
@@ -77,7 +96,7 @@ fn tile_of(group: vec3<u32>, cells_a_lane: i32) -> Tile {
     let number = mesh.tiles_before + place.y * mesh.tiles_across + place.x;
     let at_end = (first.y - CLEARANCE < max(mesh.first_stored_row, 0))
         | (end.y + CLEARANCE > min(mesh.last_stored_row, mesh.model.cells.y - 1));
-    return Tile(number, first, end, origin, at_side, at_end, true);
+    return Tile(number, first, end, origin, at_side, at_end, true, false);
 }
 
 // Brings an index that is at most two outside 0..=last back inside: around, or else to the nearest.

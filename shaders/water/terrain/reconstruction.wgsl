@@ -3,9 +3,29 @@
 // a film of rain on a mountain.
 
 //# import water/limiter
-//# import water/terrain/ghost
+//# import water/terrain/cell
+//# import water/terrain/crest
 
 const THETA: real = 1.5;
+
+// False if the host knows that the run has no rain.
+override MAY_RAIN: bool = true;
+
+// The next cell in one direction. Steps are rises along that direction, on whichever side it lies.
+struct Neighbour {
+    depth: real,
+    // Along that direction and across it.
+    velocity: real2,
+    bed_step: real,
+    surface_step: real,
+    // Whether it only stands for what lies beyond a boundary that water can cross.
+    is_outside: bool,
+}
+
+struct Neighbours {
+    back: Neighbour,
+    ahead: Neighbour,
+}
 
 // Half of the change across a cell, in one direction.
 struct Slopes {
@@ -14,6 +34,8 @@ struct Slopes {
     velocity: real2,
     // How much lower the surface is at the back face, and how much higher at the face ahead.
     surface: real2,
+    // The cell's crest weight, at whichever of those faces the water comes in by.
+    crest: real2,
 }
 
 struct Side {
@@ -24,8 +46,10 @@ struct Side {
     velocity: real2,
     // The most that may leave here. The four together cannot overdraw the cell, at any time step.
     allowance: real,
-    // The square of the speed that may carry the water up a step: none, if it came down one.
-    run_up: real,
+    // The bed's rise towards this face, over the opposite one. Water that came down a step has no
+    // speed to carry it up the next.
+    approach: real,
+    crest: real,
 }
 
 struct Sides {
@@ -41,25 +65,53 @@ struct Shape {
     tilt: real2,
 }
 
-// The surface's rise from one cell to the next.
-fn rise_between(back: Cell, ahead: Cell) -> real {
-    return (ahead.w - back.w) + (ahead.x - back.x);
+// `remainders` are those of the three depths.
+fn neighbours(back: Cell, cell: Cell, ahead: Cell, remainders: real3) -> Neighbours {
+    let beds = real2(cell.w - back.w, ahead.w - cell.w);
+    var surfaces = beds + real2(cell.x - back.x, ahead.x - cell.x);
+    if may_have_remainders() {
+        surfaces += remainders.yz - remainders.xy;
+    }
+    return Neighbours(
+        Neighbour(back.x, back.yz, beds.x, surfaces.x, false),
+        Neighbour(ahead.x, ahead.yz, beds.y, surfaces.y, false),
+    );
 }
 
-fn slopes(back: Cell, cell: Cell, ahead: Cell) -> Slopes {
-    let a = cell - back;
-    let b = ahead - cell;
-    let rises = real2(rise_between(back, cell), rise_between(cell, ahead));
-    let water = half_slope(real2(a.x, rises.x), real2(b.x, rises.y), THETA);
-    let least = lesser(back.x, ahead.x);
-    let velocity = select(real2(), half_slope(a.yz, b.yz, THETA), least > DRY);
+fn slopes(back: Neighbour, cell: Cell, ahead: Neighbour) -> Slopes {
+    let beds = real2(back.bed_step, ahead.bed_step);
+    let rises = real2(back.surface_step, ahead.surface_step);
+    let water = half_slope(real2(cell.x - back.depth, rises.x), real2(ahead.depth - cell.x, rises.y), THETA);
+    let least = lesser(back.depth, ahead.depth);
+    let changes = limited(cell.yz - back.velocity, ahead.velocity - cell.yz, THETA);
+    let velocity = changes * select(0.0, 0.5 * THETA, least > DRY);
     var surface = water.yy;
     // Here neither cell claims more than half of a jump, so no dam is invented, and a hillside is
     // continuous wherever successive slopes are within 3 to 1.
-    if lesser(least, cell.x) < greater(abs(a.w), abs(b.w)) {
-        surface = 0.5 * minmod(real2(a.w, b.w) + 2.0 * water.x, rises, 3.0 * rises.yx);
+    if lesser(least, cell.x) < greater(abs(beds.x), abs(beds.y)) {
+        surface = 0.5 * minmod(beds + 2.0 * water.x, rises, 3.0 * rises.yx);
     }
-    return Slopes(water.x, velocity, surface);
+    return at_crest(Slopes(water.x, velocity, surface, real2()), back, cell, ahead);
+}
+
+// The slopes, flattened as far as the cell is the first on a crest.
+fn at_crest(plain: Slopes, back: Neighbour, cell: Cell, ahead: Neighbour) -> Slopes {
+    let forward = cell.y > 0.0;
+    let rise = back.surface_step + ahead.surface_step;
+    let rise_in = select(-ahead.bed_step, back.bed_step, forward);
+    let fall = select(rise, -rise, forward);
+    var s = plain;
+    if (lesser(rise_in, fall) > 0.1 * cell.x) & !(back.is_outside | ahead.is_outside) {
+        let rise_out = select(-back.bed_step, ahead.bed_step, forward);
+        let depth = select(ahead.depth, back.depth, forward);
+        let upstream = select(ahead.velocity, back.velocity, forward);
+        let froude_squared = dot(upstream, upstream) / (mesh.model.gravity * greater(depth, DRY));
+        let weight = crest_weight(cell.x, cell.y, rise_in, rise_out, fall, froude_squared);
+        let kept = 1.0 - weight;
+        let crest = select(real2(0.0, weight), real2(weight, 0.0), forward);
+        s = Slopes(kept * s.depth, kept * s.velocity, kept * s.surface, crest);
+    }
+    return s;
 }
 
 // What Manning friction multiplies a velocity by, given `drag` = τ g n² over a time τ: the exact
@@ -69,50 +121,51 @@ fn friction(drag: real, speed: real, depth: real) -> real {
     return 1.0 / (0.5 + sqrt(0.25 + drag * speed * ((root * root) * (root * root))));
 }
 
-// A bound on the flux out of a face that shows this depth and outward velocity.
+// Twice a bound on the flux out of a face that shows this depth and outward velocity.
 fn demand(depth: real, outward: real) -> real {
-    let spreading = 0.5 * (outward + sqrt(mesh.model.gravity * depth));
-    return depth * greater(greater(outward, spreading), 0.0);
+    return depth * greater(outward + greater(outward, sqrt(mesh.model.gravity * depth)), 0.0);
 }
 
 // The allowances are still the demands.
-fn sides(back: Cell, cell: Cell, ahead: Cell, s: Slopes, change: real, velocity: real2) -> Sides {
-    let depth = max(cell.x + change + real2(-s.depth, s.depth), real2());
+fn sides(around: Neighbours, h: real, s: Slopes, change: real, velocity: real2) -> Sides {
+    let depth = max(h + change + real2(-s.depth, s.depth), real2());
     let low = velocity - s.velocity;
     let high = velocity + s.velocity;
-    let low_run_up = select(low.x * low.x, 0.0, ahead.w >= cell.w);
-    let high_run_up = select(high.x * high.x, 0.0, back.w >= cell.w);
     return Sides(
-        Side(depth.x, change - s.surface.x, low, demand(depth.x, -low.x), low_run_up),
-        Side(depth.y, change + s.surface.y, high, demand(depth.y, high.x), high_run_up),
+        Side(depth.x, change - s.surface.x, low, demand(depth.x, -low.x), -around.ahead.bed_step, s.crest.x),
+        Side(depth.y, change + s.surface.y, high, demand(depth.y, high.x), around.back.bed_step, s.crest.y),
     );
 }
 
 // `lambda` is the step over the widths, `rain` the depth that falls in it, and `drag` as above.
-fn shape(cell: Cell, west: Cell, east: Cell, south: Cell, north: Cell, lambda: real2, rain: real, drag: real) -> Shape {
+fn shape(cell: Cell, in_x: Neighbours, in_y: Neighbours, lambda: real2, rain: real, drag: real) -> Shape {
     let h = cell.x;
     if h <= DRY {
-        let bare = Side(0.0, -h, real2(), 0.0, 0.0);
+        let bare = Side(0.0, -h, real2(), 0.0, 0.0, 0.0);
         return Shape(Sides(bare, bare), Sides(bare, bare), 0.0, real2());
     }
-    let x = slopes(west, cell, east);
-    let y = slopes(south.xzyw, cell.xzyw, north.xzyw);
+    let x = slopes(in_x.back, cell, in_x.ahead);
+    let y = slopes(in_y.back, cell.xzyw, in_y.ahead);
     let tilt = real2(x.surface.x + x.surface.y, y.surface.x + y.surface.y);
 
     let courant = lambda * cell.yz;
     let spreading = lambda.x * x.velocity.x + lambda.y * y.velocity.x;
-    let change = greater(-0.5 * h, 0.5 * rain - (courant.x * x.depth + courant.y * y.depth + h * spreading));
+    var change = -(courant.x * x.depth + courant.y * y.depth + h * spreading);
+    if MAY_RAIN {
+        change += 0.5 * rain;
+    }
+    change = greater(change, -0.5 * h);
     let advected = courant.x * x.velocity + courant.y * y.velocity.yx;
     let free = cell.yz - (advected + (0.5 * mesh.model.gravity * lambda) * tilt);
     let velocity = free * friction(0.5 * drag, sqrt(dot(free, free)), h + change);
 
-    var along_x = sides(west, cell, east, x, change, velocity);
-    var along_y = sides(south, cell, north, y, change, velocity.yx);
+    var along_x = sides(in_x, h, x, change, velocity);
+    var along_y = sides(in_y, h, y, change, velocity.yx);
     let demands = real2(
         along_x.back.allowance + along_x.ahead.allowance,
         along_y.back.allowance + along_y.ahead.allowance,
     );
-    let share = h / greater(dot(lambda, demands), h * (1.0 / 1024.0));
+    let share = h / greater(dot(lambda, demands), h * (1.0 / 512.0));
     along_x.back.allowance *= share;
     along_x.ahead.allowance *= share;
     along_y.back.allowance *= share;

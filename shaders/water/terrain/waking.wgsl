@@ -18,7 +18,7 @@ var<workgroup> tile_alarm: u32;
 fn is_awake(tile: Tile, index: u32) -> bool {
     if index == 0u {
         atomicStore(&tile_woken, 0u);
-        tile_alarm = atomicLoad(&signals[1 + tile.number]);
+        tile_alarm = atomicLoad(&signals[SIGNALS + tile.number]);
     }
     let alarm = workgroupUniformLoad(&tile_alarm);
     let everywhere = (mesh.skips_dry == 0u) | (progress.rain > 0.0) | (progress.dt == 0.0);
@@ -49,6 +49,6 @@ fn wake(tile: Tile, index: u32) {
         let sideways = i32(bit == EAST) - i32(bit == WEST);
         let upward = i32(bit == NORTH) - i32(bit == SOUTH);
         let row_start = (tile.number - column + upward * across + mesh.model.tiles) % mesh.model.tiles;
-        atomicStore(&signals[1 + row_start + (column + sideways + across) % across], progress.tick + 1u);
+        atomicStore(&signals[SIGNALS + row_start + (column + sideways + across) % across], progress.tick + 1u);
     }
 }

@@ -191,10 +191,10 @@ pub(super) fn check_values(trial: &mut Trial) -> Result<()> {
     );
     let totals = [
         (h.iter().sum(), 3852.8),
-        (h.iter().map(|h| h * h).sum(), 28825.2477),
-        (hu.iter().sum(), 24808.9485),
-        (hv.iter().sum(), -3600.70356),
-        (solver.rate(), 6.68375964),
+        (h.iter().map(|h| h * h).sum(), 28690.5045),
+        (hu.iter().sum(), 24658.8516),
+        (hv.iter().sum(), -3619.72836),
+        (solver.rate(), 6.72991164),
         (solver.latest().number as f64, 40.0),
     ];
     let errors = totals.map(|(value, known): (f64, f64)| relative(value - known, known));
@@ -202,7 +202,7 @@ pub(super) fn check_values(trial: &mut Trial) -> Result<()> {
 
     let mut errors = Vec::new();
     for ([i, j], [depth, east, north]) in [
-        ([12, 40], [4.3158299, 46.2371901, -17.1832164]),
+        ([12, 40], [4.2844473, 45.757270, -17.126664]),
         ([50, 20], [1.99199108e-3, 1.24502936e-3, 4.59810884e-4]),
         ([79, 79], [2.19553432e-3, 8.46476328e-5, -1.1174e-7]),
     ] {

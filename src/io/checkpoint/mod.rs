@@ -16,6 +16,6 @@ pub(crate) use writer::Draft;
 
 /// As PNG's does, it shows up a transfer that took the file for text.
 const MAGIC: &[u8; 16] = b"\x89marsilea cp\r\n\x1a\n";
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 /// Twice what the most gauges need.
 const MAX_HEADER_BYTES: u32 = 4 << 20;

@@ -16,6 +16,7 @@ const CHUNK_BYTES: u64 = 1 << 20;
 
 /// Gives the arrays in order. What it gives of one is known to be sound only at that array's end.
 pub(crate) struct Reader {
+    pub version: u32,
     pub header: Header,
     name: String,
     source: Box<dyn Read>,
@@ -52,6 +53,7 @@ impl Reader {
     /// A pipe has no `length`.
     pub fn new(name: &str, source: impl Read + 'static, length: Option<u64>) -> Result<Self> {
         let mut reader = Self {
+            version: 0,
             header: Header::default(),
             name: name.to_owned(),
             source: Box::new(source),
@@ -70,11 +72,13 @@ impl Reader {
         }
     }
 
-    /// Refuses the checkpoint of another problem. Only the fingerprints that `ours` has count.
+    /// Refuses the checkpoint of another problem. Only the fingerprints that both have count.
     pub fn require(&self, ours: &Identity) -> Result<()> {
         let theirs = &self.header.problem;
         let differing: Vec<&str> = (ours.fingerprints.iter())
-            .filter(|(part, digits)| theirs.fingerprints.get(*part) != Some(digits))
+            .filter(|(part, digits)| {
+                (theirs.fingerprints.get(*part)).is_some_and(|known| known != *digits)
+            })
             .map(|(part, _)| part.as_str())
             .collect();
         let difference = if theirs.solver != ours.solver {
@@ -185,9 +189,10 @@ impl Reader {
             }
         }
         let (version, length) = (self.word()?, self.word()?);
-        if version != VERSION {
+        self.version = version;
+        if !(1..=VERSION).contains(&version) {
             return Err(self.refusal(format!(
-                "the checkpoint has format version {version}, and this marsilea reads only \
+                "the checkpoint has format version {version}, and this marsilea reads up to \
                  {VERSION}; it is a later release's, or is damaged"
             )));
         }

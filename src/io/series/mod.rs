@@ -7,14 +7,13 @@ mod heading;
 mod moment;
 mod number;
 mod origin;
+pub(crate) mod rating;
 mod sheet;
 #[cfg(test)]
 mod tests;
 mod times;
 
-use std::path::Path;
-
-use super::text::{self, quoted};
+use super::text::quoted;
 use crate::{Error, Result};
 use heading::{Heading, Unit};
 use moment::Moment;
@@ -22,7 +21,7 @@ use number::{Mark, Number};
 pub(crate) use origin::align;
 use sheet::Sheet;
 
-const MAX_BYTES: u64 = 64 << 20;
+pub(crate) const MAX_BYTES: u64 = 64 << 20;
 /// Rows of rain that are no further apart than this may well count minutes, hours or days.
 const HURRIED_ROW_SECONDS: f64 = 180.0;
 
@@ -90,15 +89,7 @@ struct Columns {
 }
 
 impl Series {
-    pub fn read(path: &Path, quantity: Quantity) -> Result<Self> {
-        Self::parse(
-            &path.display().to_string(),
-            &text::read(path, MAX_BYTES)?,
-            quantity,
-        )
-    }
-
-    /// `text` is as [`text::decode`] gives it.
+    /// `text` is as [`decode`](super::text::decode) gives it.
     pub fn parse(name: &str, text: &str, quantity: Quantity) -> Result<Self> {
         Self::from_text(name, text, quantity)
             .map_err(|fault| Error::input(name, fault.line, fault.cause))
@@ -108,35 +99,6 @@ impl Series {
         let sheet = Sheet::find(text, quantity)?;
         let mut notices = sheet.notices.clone();
         let columns = Columns::read(&sheet, &mut notices)?;
-        let mut convert = |heading: &Heading, unit, ours: &str, advice: &str, numbers: Vec<f64>| {
-            let text = quoted(&heading.text);
-            // A gauge's rain is as often a depth for each interval as a rate.
-            let is_doubtful = ours == "mm/h" && !heading.text.is_empty();
-            let factor = match unit {
-                Unit::Factor(factor) => factor,
-                Unit::Unstated if heading.has_brackets() || is_doubtful => {
-                    notices.push(format!(
-                        "{text} has no unit that is known, and is taken to be in {ours}"
-                    ));
-                    1.0
-                }
-                Unit::Unstated => 1.0,
-                Unit::Unusable => {
-                    return Err(Fault {
-                        line: sheet.heading_line,
-                        cause: format!("{text} cannot be converted to {ours}; {advice}"),
-                    });
-                }
-            };
-            if factor != 1.0 {
-                notices.push(format!("{text} is converted to {ours}"));
-            }
-            Ok(numbers
-                .into_iter()
-                .map(|number| number * factor)
-                .collect::<Vec<f64>>())
-        };
-
         let values = resolve(&columns.values, &columns.numbers, sheet.separator)?;
         if let Some(at) = values.iter().position(|value| quantity.is_gap(*value)) {
             return Err(Fault::at(
@@ -147,13 +109,13 @@ impl Series {
                 ),
             ));
         }
-        let (ours, advice) = quantity.unit_and_advice();
-        let values = convert(
+        let values = converted(
+            &sheet,
             &sheet.value_heading,
             sheet.value_heading.value_unit(quantity),
-            ours,
-            advice,
+            quantity.unit_and_advice(),
             values,
+            &mut notices,
         )?;
         let (times, start) = if columns.moments.is_empty() {
             let times = resolve(&columns.numbers, &columns.values, sheet.separator)?;
@@ -166,12 +128,13 @@ impl Series {
             }
             let advice = "give times in s, min, h or d, or as dates such as 2024-01-31 06:30";
             (
-                convert(
+                converted(
+                    &sheet,
                     &sheet.time_heading,
                     sheet.time_heading.time_unit(),
-                    "seconds",
-                    advice,
+                    ("seconds", advice),
                     times,
+                    &mut notices,
                 )?,
                 Start::Elapsed,
             )
@@ -324,6 +287,40 @@ impl Columns {
         }
         Ok(columns)
     }
+}
+
+/// A column's numbers in `ours`, the unit that we work in. `advice` says how to state one.
+fn converted(
+    sheet: &Sheet,
+    heading: &Heading,
+    unit: Unit,
+    (ours, advice): (&str, &str),
+    numbers: Vec<f64>,
+    notices: &mut Vec<String>,
+) -> Reading<Vec<f64>> {
+    let text = quoted(&heading.text);
+    // A gauge's rain is as often a depth for each interval as a rate.
+    let is_doubtful = ours == "mm/h" && !heading.text.is_empty();
+    let factor = match unit {
+        Unit::Factor(factor) => factor,
+        Unit::Unstated if heading.has_brackets() || is_doubtful => {
+            notices.push(format!(
+                "{text} has no unit that is known, and is taken to be in {ours}"
+            ));
+            1.0
+        }
+        Unit::Unstated => 1.0,
+        Unit::Unusable => {
+            return Err(Fault {
+                line: sheet.heading_line,
+                cause: format!("{text} cannot be converted to {ours}; {advice}"),
+            });
+        }
+    };
+    if factor != 1.0 {
+        notices.push(format!("{text} is converted to {ours}"));
+    }
+    Ok(numbers.into_iter().map(|number| number * factor).collect())
 }
 
 fn is_number(cell: &str) -> bool {

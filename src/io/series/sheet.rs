@@ -122,6 +122,11 @@ impl<'a> Sheet<'a> {
             .filter(|row| row.line >= self.first_line && !row.is_comment())
     }
 
+    /// Whether the time and the value are all that it has, after any empty columns.
+    pub fn has_two_columns(&self) -> bool {
+        self.width == self.time_column + 2
+    }
+
     pub fn time(&self, row: &Row) -> String {
         row.joined(self.time_column, self.time_cells)
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::landscape::Landscape;
 use crate::water::Scheme;
+use crate::water::problem::EDGES;
 
 /// The newest version of the format.
 pub(super) const VERSION: u64 = 1;
@@ -28,8 +29,8 @@ pub(crate) struct Description {
     pub terrain: Terrain,
     #[serde(skip_serializing_if = "is_default")]
     pub initial: Initial,
-    #[serde(skip_serializing_if = "is_default", serialize_with = "by_edge")]
-    pub boundary: [Vec<Stretch>; 4],
+    #[serde(skip_serializing_if = "is_default")]
+    pub boundary: Edges,
     #[serde(skip_serializing_if = "is_default")]
     pub rain: Rain,
     #[serde(skip_serializing_if = "is_default")]
@@ -74,9 +75,19 @@ pub(crate) struct Terrain {
     pub bed: Option<Spatial>,
     /// A wall or an outfall.
     pub nodata: Option<Kind>,
+    pub voids: Option<Voids>,
     pub manning: Option<Spatial>,
     /// In mm/h.
     pub infiltration: Option<Spatial>,
+}
+
+/// What to make of nodata that the data enclose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Voids {
+    Fill,
+    Wall,
+    Outfall,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -115,8 +126,13 @@ pub(crate) enum Fill {
     Level(f64),
 }
 
-/// The names of the edges, in the order of `boundary`.
-pub(super) const EDGES: [&str; 4] = ["west", "east", "south", "north"];
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Edges {
+    /// For each edge that has no stretches of its own.
+    pub all: Option<Stretch>,
+    /// West, east, south and north.
+    pub edges: [Vec<Stretch>; 4],
+}
 
 /// An edge, or the part of it within `span`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -129,9 +145,29 @@ pub(crate) struct Stretch {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub(crate) enum Condition {
-    Plain { kind: Kind },
-    Level { level: Temporal, then: Option<Kind> },
-    Discharge { discharge: Temporal },
+    Plain {
+        kind: Kind,
+    },
+    Level {
+        level: Temporal,
+        then: Option<Kind>,
+    },
+    Discharge {
+        discharge: Temporal,
+    },
+    Wave {
+        wave: Temporal,
+    },
+    Open {
+        open: f64,
+    },
+    Slope {
+        slope: f64,
+    },
+    /// Its pairs have a level in place of the time.
+    Rating {
+        rating: Temporal,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -192,21 +228,18 @@ pub(crate) enum Shown {
 impl Description {
     /// An hour's heavy rain on a DEM, draining at its edges: a start for someone who has no more.
     pub fn for_terrain(raster: &str) -> Self {
-        let outfall = Stretch {
-            condition: Condition::Plain {
-                kind: Kind::Outfall,
-            },
-            span: None,
-        };
         Self {
             end_time: Some(3600.0),
             terrain: Terrain {
                 bed: Some(Spatial::Raster(raster.to_owned())),
                 nodata: Some(Kind::Outfall),
                 manning: Some(Spatial::Number(0.05)),
-                infiltration: None,
+                ..Terrain::default()
             },
-            boundary: std::array::from_fn(|_| vec![outfall.clone()]),
+            boundary: Edges {
+                all: Some(Stretch::whole(Kind::Outfall)),
+                ..Edges::default()
+            },
             rain: Rain {
                 mm_per_hour: Some(Temporal::Number(50.0)),
                 pattern: None,
@@ -215,11 +248,30 @@ impl Description {
         }
     }
 
+    /// Makes the bed a raster, and states the defaults that a raster bed does not have.
+    #[cfg(feature = "viewer")]
+    pub fn set_raster_bed(&mut self, raster: &str) {
+        self.terrain.bed = Some(Spatial::Raster(raster.to_owned()));
+        self.terrain.manning.get_or_insert(Spatial::Number(0.0));
+        if is_default(&self.boundary) && self.terrain.nodata != Some(Kind::Outfall) {
+            self.boundary.all = Some(Stretch::whole(Kind::Wall));
+        }
+    }
+
     /// A file that reads back as this.
     pub fn to_toml(&self) -> String {
         let caption: String = self.caption.lines().map(|l| format!("# {l}\n")).collect();
         let body = toml::to_string(self).expect("every value has a form in TOML");
         format!("{caption}version = {VERSION}\n{body}")
+    }
+}
+
+impl Stretch {
+    pub(super) fn whole(kind: Kind) -> Self {
+        Self {
+            condition: Condition::Plain { kind },
+            span: None,
+        }
     }
 }
 
@@ -238,21 +290,24 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// Each edge in the shortest form that a person would write.
-fn by_edge<S: serde::Serializer>(edges: &[Vec<Stretch>; 4], out: S) -> Result<S::Ok, S::Error> {
-    use serde::ser::SerializeMap;
+impl Serialize for Edges {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
 
-    let mut table = out.serialize_map(None)?;
-    for (name, stretches) in EDGES.iter().zip(edges) {
-        match &stretches[..] {
-            [] => {}
-            [only] => match only.condition {
-                Condition::Plain { kind } if only.span.is_none() => {
-                    table.serialize_entry(name, &kind)?;
-                }
-                _ => table.serialize_entry(name, only)?,
-            },
-            several => table.serialize_entry(name, several)?,
+        let mut table = out.serialize_map(None)?;
+        let named = EDGES.into_iter().zip(self.edges.iter().map(Vec::as_slice));
+        for (name, stretches) in [("all", self.all.as_slice())].into_iter().chain(named) {
+            match stretches {
+                [] => {}
+                [only] => match only.condition {
+                    Condition::Plain { kind } if only.span.is_none() => {
+                        table.serialize_entry(name, &kind)?;
+                    }
+                    _ => table.serialize_entry(name, only)?,
+                },
+                several => table.serialize_entry(name, several)?,
+            }
         }
+        table.end()
     }
-    table.end()
 }

@@ -7,6 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::io::text::nearest;
+use crate::water::problem::Origin;
 use crate::{Error, Result};
 
 /// Where each value stood, by a path such as `gauge.2.at`.
@@ -110,6 +111,13 @@ impl Document {
     /// An error at a value that has been read, or else at the nearest table round it.
     pub fn error(&self, path: &str, cause: impl Into<String>) -> Error {
         Error::input(&self.file, self.line_of(path), cause)
+    }
+
+    pub fn origin(&self, path: &str) -> Origin {
+        Origin {
+            file: Some(self.file.clone()),
+            line: self.line_of(path),
+        }
     }
 
     pub fn warning(&self, path: &str, text: &str) -> String {

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::io::raster::Raster;
-use crate::io::series::{Quantity, Series};
+use crate::io::{series, text};
 
 /// Opens files by the names that a scenario gives them. Those of a browser are not on a disk.
 pub(crate) trait Files {
     fn raster(&self, name: &str) -> Result<Arc<Raster>>;
-    fn series(&self, name: &str, quantity: Quantity) -> Result<Series>;
+    /// A table of numbers: what to call it in messages, and its text.
+    fn text(&self, name: &str) -> Result<(String, String)>;
 }
 
 /// Files on disk, named relative to a folder.
@@ -38,9 +39,17 @@ impl Files for Folder<'_> {
         Raster::read(&self.locate(name)).map(Arc::new)
     }
 
-    fn series(&self, name: &str, quantity: Quantity) -> Result<Series> {
-        Series::read(&self.locate(name), quantity)
+    fn text(&self, name: &str) -> Result<(String, String)> {
+        read_table(&self.locate(name))
     }
+}
+
+/// As [`Files::text`].
+pub(crate) fn read_table(path: &Path) -> Result<(String, String)> {
+    Ok((
+        path.display().to_string(),
+        text::read(path, series::MAX_BYTES)?,
+    ))
 }
 
 pub(crate) fn locate(folder: &Path, name: &str) -> PathBuf {

@@ -1,47 +1,34 @@
-//! What drives the flow from outside: boundaries, rain and inflows, and their series.
+//! What drives the flow from outside: rain and inflows, and the series of those and of boundaries.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
-use super::description::{Condition, Description, EDGES, Kind, Stretch, Temporal};
+use super::boundaries::stretches;
+use super::description::{Condition, Description, Temporal};
 use super::document::Bounds;
 use super::limits::{FLOW, HEIGHT, INWARD_FLOW, RAIN};
 use super::resolve::{MM_PER_HOUR, Resolver};
-use super::site::{Site, extent};
-use crate::io::series::{Quantity, align};
+use super::site::Site;
+use crate::io::series::{self, Quantity, align};
 use crate::water::Series;
-use crate::water::problem::{Boundary, Inflow, Problem, Span};
+use crate::water::problem::{Inflow, Problem};
 use crate::{Error, Result};
 
 /// Every series of a scenario, by the path of its key.
-type AllSeries = HashMap<String, Series>;
+pub(super) type AllSeries = HashMap<String, Series>;
 
 const RAIN_PATH: &str = "rain.mm_per_hour";
-
-fn stretch_path(edge: usize, index: usize) -> String {
-    format!("boundary.{}.{index}", EDGES[edge])
-}
-
-/// Every stretch of boundary, with its edge and its path.
-pub(super) fn stretches(
-    description: &Description,
-) -> impl Iterator<Item = (usize, String, &Stretch)> {
-    let edges = description.boundary.iter().enumerate();
-    edges.flat_map(|(edge, stretches)| {
-        let stretches = stretches.iter().enumerate();
-        stretches.map(move |(index, stretch)| (edge, stretch_path(edge, index), stretch))
-    })
-}
 
 fn temporals(description: &Description) -> Vec<(String, &Temporal, Quantity, Bounds)> {
     let mut all = Vec::new();
     for (_, path, stretch) in stretches(description) {
         match &stretch.condition {
-            Condition::Plain { .. } => {}
-            Condition::Level { level, .. } => all.push((path, level, Quantity::Level, HEIGHT)),
+            Condition::Level { level, .. } | Condition::Wave { wave: level } => {
+                all.push((path, level, Quantity::Level, HEIGHT))
+            }
             Condition::Discharge { discharge } => {
                 all.push((path, discharge, Quantity::Discharge, INWARD_FLOW));
             }
+            _ => {}
         }
     }
     for (index, inflow) in description.inflow.iter().enumerate() {
@@ -75,67 +62,7 @@ impl Resolver<'_> {
                 discharge: take(&format!("inflow.{index}.discharge")),
             });
         }
-
-        for (edge, path, stretch) in stretches(description) {
-            let boundary = match &stretch.condition {
-                Condition::Plain { kind } => plain(*kind),
-                Condition::Discharge { .. } => Boundary::Discharge(take(&path)),
-                Condition::Level { then, .. } => {
-                    let level = take(&path);
-                    if then.is_some() && level.points.len() == 1 {
-                        let cause = "a constant level never ends, so `then` cannot follow it";
-                        return Err(self.document.error(&path, cause));
-                    }
-                    let then = then.map(|kind| Box::new(plain(kind)));
-                    Boundary::Level { level, then }
-                }
-            };
-            if boundary == Boundary::Periodic {
-                self.require_periodic(edge, &path)?;
-            }
-            let cells = match stretch.span {
-                Some(span) => cells_within(site, edge, span).ok_or_else(|| {
-                    let (name, extent) = (EDGES[edge], extent(&site.frame));
-                    let axis = if edge < 2 { "y" } else { "x" };
-                    let cause = format!(
-                        "the span {span:?} holds no part of the {name} edge, which runs along \
-                         {axis}; the grid has {extent}"
-                    );
-                    self.document.error(&path, cause)
-                })?,
-                None => 0..problem.edge_length(edge),
-            };
-            let hidden =
-                |span: &Span| cells.start <= span.cells.start && span.cells.end <= cells.end;
-            if problem.boundaries[edge].iter().any(hidden) {
-                self.warn(
-                    &path,
-                    "this covers the whole of an earlier entry, which has no effect",
-                );
-            }
-            problem.boundaries[edge].push(Span { cells, boundary });
-        }
-        Ok(())
-    }
-
-    fn require_periodic(&self, edge: usize, path: &str) -> Result<()> {
-        let whole = Stretch {
-            condition: Condition::Plain {
-                kind: Kind::Periodic,
-            },
-            span: None,
-        };
-        let pair = [edge, edge ^ 1];
-        if pair
-            .iter()
-            .all(|&edge| self.description.boundary[edge] == [whole.clone()])
-        {
-            return Ok(());
-        }
-        let [this, opposite] = pair.map(|edge| EDGES[edge]);
-        let cause =
-            format!("the whole of both `{this}` and `{opposite}` must be \"periodic\", or neither");
-        Err(self.document.error(path, cause))
+        self.boundaries(site, problem, &series)
     }
 
     /// All are read together because those with dates share one origin.
@@ -154,7 +81,8 @@ impl Resolver<'_> {
                     )
                 }
                 Temporal::File(name) => {
-                    let file = self.opened(&path, self.files.series(name, quantity))?;
+                    let (name, text) = self.opened(&path, self.files.text(name))?;
+                    let file = series::Series::parse(&name, &text, quantity)?;
                     for (line, value) in file.lines.iter().zip(&file.values) {
                         if let Some(fault) = bounds.fault(*value) {
                             let cause = format!("the value {fault}");
@@ -212,33 +140,4 @@ fn unreached(series: &Series, quantity: Quantity, end: f64) -> Option<String> {
     } else {
         None
     }
-}
-
-fn plain(kind: Kind) -> Boundary {
-    match kind {
-        Kind::Wall => Boundary::Wall,
-        Kind::Outfall => Boundary::Outfall,
-        Kind::Open => Boundary::Open,
-        Kind::Periodic => Boundary::Periodic,
-    }
-}
-
-/// The cells of an edge whose centres lie in a span, or the one that holds a span too short for that.
-fn cells_within(site: &Site, edge: usize, span: [f64; 2]) -> Option<Range<u32>> {
-    let (frame, axis) = (&site.frame, usize::from(edge < 2));
-    let count = frame.cells[axis] as f64;
-    let [a, b] =
-        span.map(|end| ((end - frame.origin[axis]) / frame.cell_size[axis]).clamp(0.0, count));
-    let (low, high) = (a.min(b), a.max(b));
-    let (centred, middle) = (
-        low.round() as u32..high.round() as u32,
-        low.midpoint(high) as u32,
-    );
-    (low < high).then(|| {
-        if centred.is_empty() {
-            middle..middle + 1
-        } else {
-            centred
-        }
-    })
 }

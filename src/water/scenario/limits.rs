@@ -28,6 +28,7 @@ pub(super) const GRAVITY: Bounds = Bounds::new(1e-3, 1e4);
 pub(super) const HEIGHT: Bounds = Bounds::new(-3e4, 3e4);
 pub(super) const DEPTH: Bounds = Bounds::new(0.0, 3e4);
 pub(super) const MANNING: Bounds = Bounds::new(0.0, 10.0);
+pub(super) const SLOPE: Bounds = Bounds::new(1e-9, 1.0);
 /// In mm/h.
 pub(super) const RAIN: Bounds = Bounds::new(0.0, 1e8);
 pub(super) const FLOW: Bounds = Bounds::new(-1e10, 1e10);

@@ -97,12 +97,12 @@ impl Resolver<'_> {
         let site = self.site(first.as_deref())?;
         let mut problem = Problem::new(site.frame.cells.map(|n| n as u32), site.cell_size());
         let mut maps: [Option<Map>; 8] = Default::default();
-        for (map, (role, field)) in maps.iter_mut().zip(fields) {
+        for (index, (role, field)) in fields.into_iter().enumerate() {
             let scale = match role.unit {
                 Unit::Height => 1.0,
                 Unit::Fixed(scale) => scale,
             };
-            *map = match field {
+            maps[index] = match field {
                 None => None,
                 Some(Spatial::Number(value)) => Some(Map::Constant(value * scale)),
                 Some(&Spatial::Generated { generated }) => {
@@ -110,7 +110,8 @@ impl Resolver<'_> {
                     Some(problem.map(move |x, y| generated.at(west + x, south + y) * scale))
                 }
                 Some(Spatial::Raster(name)) => {
-                    Some(self.raster_map(role, &rasters[name.as_str()], scale, &site.frame)?)
+                    let map = self.raster_map(role, &rasters[name.as_str()], scale, &site.frame)?;
+                    Some(self.filled(role, map, maps[0].as_ref().unwrap_or(&Map::ZERO))?)
                 }
             };
         }
@@ -155,7 +156,7 @@ impl Resolver<'_> {
         raster: &Arc<Raster>,
         mut scale: f64,
         grid: &Frame,
-    ) -> Result<Map> {
+    ) -> Result<Resampled> {
         let (name, path) = (&raster.name, role.path);
         let refuse = |cause: String| Err(self.document.error(path, cause));
         if !raster.frame.overlaps(grid) {
@@ -197,12 +198,30 @@ impl Resolver<'_> {
                 .for_each(|value| *value = 0.0);
         }
         let grid = *grid;
-        Ok(Map::Rows(Arc::new(Resampled {
+        Ok(Resampled {
             raster,
             grid,
             scale,
             gap,
-        })))
+        })
+    }
+
+    /// The map, without the voids of a bed or the holes of a lake.
+    fn filled(&mut self, role: Role, map: Resampled, bed: &Map) -> Result<Map> {
+        let (which, filled) = match role.path {
+            "terrain.bed" => (0, self.without_voids(&map.raster, &map.grid)?),
+            "initial.level" => (
+                1,
+                self.without_holes(&map.raster, map.scale, bed, &map.grid)?,
+            ),
+            _ => (0, None),
+        };
+        let Some(raster) = filled.map(Arc::new) else {
+            return Ok(Map::Rows(Arc::new(map)));
+        };
+        let filled = Resampled { raster, ..map };
+        self.unfilled[which] = Some(Map::Rows(Arc::new(map)));
+        Ok(Map::Rows(Arc::new(filled)))
     }
 
     /// Says so if a raster leaves part of the grid without values, unless that is plainly meant.

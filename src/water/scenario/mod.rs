@@ -3,10 +3,12 @@
 //! The text is parsed into a [`Description`], which can be edited and written again. That is then
 //! resolved, with the rasters and series that it names, into the solver's problem.
 
+mod boundaries;
 pub(crate) mod description;
 mod document;
 mod files;
 mod forcing;
+mod gaps;
 mod landscape;
 mod limits;
 mod maps;
@@ -15,13 +17,14 @@ mod resolve;
 mod site;
 #[cfg(test)]
 mod tests;
+mod voids;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use description::Description;
 pub(crate) use files::Files;
 #[cfg(feature = "viewer")]
-pub(crate) use files::locate;
+pub(crate) use files::{locate, read_table};
 pub(crate) use site::Site;
 
 use self::document::Document;
@@ -29,7 +32,7 @@ use self::files::Folder;
 use self::limits::MAX_BYTES;
 use self::resolve::Resolver;
 use super::problem::Problem;
-use super::{Options, Scheme, Solver};
+use super::{Map, Options, Scheme, Solver};
 use crate::io::example::{Example, examples};
 use crate::io::text;
 use crate::{Device, Error, Result};
@@ -54,6 +57,8 @@ pub struct Scenario {
     pub(crate) name: String,
     /// Every file that was read from disk.
     pub(crate) inputs: Vec<PathBuf>,
+    /// The bed and the initial level as their rasters have them, if gaps in those were filled.
+    pub(super) unfilled: [Option<Map>; 2],
     warnings: Vec<String>,
 }
 
@@ -123,9 +128,10 @@ impl Scenario {
             files,
             warnings: Vec::new(),
             ground: Vec::new(),
+            unfilled: [None, None],
         };
         let (site, problem) = resolver.resolve()?;
-        let mut warnings = resolver.warnings;
+        let (mut warnings, unfilled) = (resolver.warnings, resolver.unfilled);
         let mut seen = std::collections::HashSet::new();
         warnings.retain(|warning| seen.insert(warning.clone()));
         Ok(Self {
@@ -134,6 +140,7 @@ impl Scenario {
             description,
             name: name.to_owned(),
             inputs: Vec::new(),
+            unfilled,
             warnings,
         })
     }

@@ -10,15 +10,16 @@ use super::landscape::Landscape;
 use super::limits::*;
 use crate::Result;
 use crate::water::Scheme;
+use crate::water::problem::EDGES;
 
 /// The keys of each table. The first is the top of the file.
 const TABLES: [(&str, &[&str]); 11] = [
     ("", &TOP),
     ("grid", &["cells", "cell_size", "size", "origin"]),
-    ("terrain", &["bed", "nodata", "manning", "infiltration"]),
+    ("terrain", &TERRAIN),
     ("initial", &INITIAL),
     ("initial.region", &["circle", "rectangle", "depth", "level"]),
-    ("boundary", &EDGES),
+    ("boundary", &["all", "west", "east", "south", "north"]),
     ("rain", &["mm_per_hour", "pattern"]),
     ("inflow", &["at", "radius", "discharge"]),
     ("gauge", &["name", "at"]),
@@ -30,6 +31,7 @@ const TOP: [&str; 16] = [
     "version", "scheme", "end_time", "steps", "dt", "courant", "gravity",
     "grid", "terrain", "initial", "boundary", "rain", "inflow", "gauge", "section", "output",
 ];
+const TERRAIN: [&str; 5] = ["bed", "nodata", "voids", "manning", "infiltration"];
 const INITIAL: [&str; 5] = ["level", "depth", "discharge_x", "discharge_y", "region"];
 #[rustfmt::skip]
 const OUTPUT: [&str; 6] = ["every", "gauge_every", "wet_depth", "fields", "maps", "picture"];
@@ -39,6 +41,16 @@ const KINDS: [(&str, Kind); 4] = [
     ("outfall", Kind::Outfall),
     ("open", Kind::Open),
     ("periodic", Kind::Periodic),
+];
+/// The keys of a stretch of boundary, of which the first seven exclude each other.
+#[rustfmt::skip]
+const STRETCH: [&str; 9] = [
+    "kind", "level", "discharge", "wave", "open", "slope", "rating", "then", "span",
+];
+const VOIDS: [(&str, Voids); 3] = [
+    ("fill", Voids::Fill),
+    ("wall", Voids::Wall),
+    ("outfall", Voids::Outfall),
 ];
 const SHOWN: [(&str, Shown); 3] = [
     ("depth", Shown::Depth),
@@ -135,6 +147,7 @@ fn terrain(value: &Value) -> Result<Terrain> {
     Ok(Terrain {
         bed: spatial(&terrain, "bed", HEIGHT)?,
         nodata: terrain.optional("nodata", |value| value.choice(&KINDS[..2]))?,
+        voids: terrain.optional("voids", |value| value.choice(&VOIDS))?,
         manning: spatial(&terrain, "manning", MANNING)?,
         infiltration: spatial(&terrain, "infiltration", RAIN)?,
     })
@@ -178,13 +191,21 @@ fn region(value: &Value) -> Result<Region> {
     Ok(Region { outline, fill })
 }
 
-fn boundary(value: &Value) -> Result<[Vec<Stretch>; 4]> {
+fn boundary(value: &Value) -> Result<Edges> {
     let boundary = table(value)?;
     let mut edges: [Vec<Stretch>; 4] = Default::default();
     for (edge, name) in edges.iter_mut().zip(EDGES) {
         *edge = boundary.or_default(name, |value| value.list(MAX_SPANS, stretch))?;
     }
-    Ok(edges)
+    let all = boundary.optional("all", |value| match stretch(value)? {
+        Stretch { span: Some(_), .. } => Err(value.error("`all` takes no `span`; name the edge")),
+        Stretch {
+            condition: Condition::Discharge { .. } | Condition::Rating { .. },
+            ..
+        } => Err(value.error("a discharge or a rating curve is for one edge; name it")),
+        all => Ok(all),
+    })?;
+    Ok(Edges { all, edges })
 }
 
 fn stretch(value: &Value) -> Result<Stretch> {
@@ -193,9 +214,9 @@ fn stretch(value: &Value) -> Result<Stretch> {
         let (condition, span) = (plain(value)?, None);
         return Ok(Stretch { condition, span });
     }
-    let stretch = value.table(&["kind", "level", "discharge", "then", "span"], |_| None)?;
+    let stretch = value.table(&STRETCH, |_| None)?;
     let then = stretch.optional("then", |value| value.choice(&KINDS[..3]))?;
-    let condition = match stretch.exactly_one(&["kind", "level", "discharge"])? {
+    let condition = match stretch.exactly_one(&STRETCH[..7])? {
         ("level", value) => Condition::Level {
             level: temporal(value, HEIGHT)?,
             then,
@@ -204,10 +225,33 @@ fn stretch(value: &Value) -> Result<Stretch> {
         ("discharge", value) => Condition::Discharge {
             discharge: temporal(value, INWARD_FLOW)?,
         },
+        ("wave", value) => Condition::Wave {
+            wave: temporal(value, HEIGHT)?,
+        },
+        ("open", value) => Condition::Open {
+            open: value.number(HEIGHT)?,
+        },
+        ("slope", value) => Condition::Slope {
+            slope: value.number(SLOPE)?,
+        },
+        ("rating", value) => Condition::Rating {
+            rating: rating(value)?,
+        },
         (_, value) => plain(value)?,
     };
     let span = stretch.optional("span", |value| value.array("[from, to]", coordinate))?;
     Ok(Stretch { condition, span })
+}
+
+fn rating(value: &Value) -> Result<Temporal> {
+    let pair = |item: &Value| item.array("a list of [level, discharge]", coordinate);
+    match value.get() {
+        DeValue::String(text) if value.as_number().is_none() => {
+            path(value, text).map(Temporal::File)
+        }
+        DeValue::Array(_) => value.list(usize::MAX, pair).map(Temporal::Points),
+        _ => Err(value.expected("the name of a CSV file or a list of [level, discharge]")),
+    }
 }
 
 fn rain(value: &Value) -> Result<Rain> {

@@ -2,13 +2,12 @@
 
 use std::io::ErrorKind;
 
-use super::description::{Condition, Description, Fill, Kind, Outline, Spatial};
+use super::description::{Description, Fill, Outline, Spatial};
 use super::document::Document;
 use super::files::Files;
-use super::forcing::stretches;
 use super::limits::{MAX_FRAMES, MAX_SAMPLES};
 use super::site::{Site, extent};
-use crate::water::problem::{Gauge, Nodata, Problem, Region, Section, Shape, Water};
+use crate::water::problem::{Gauge, Problem, Region, Section, Shape, Water};
 use crate::water::{Map, Scheme};
 use crate::{Error, Result};
 
@@ -22,6 +21,8 @@ pub(super) struct Resolver<'a> {
     pub warnings: Vec<String>,
     /// A coarse copy of a raster bed, to tell where the other rasters are needed.
     pub ground: Vec<f32>,
+    /// As in `Scenario`.
+    pub unfilled: [Option<Map>; 2],
 }
 
 impl Resolver<'_> {
@@ -39,8 +40,13 @@ impl Resolver<'_> {
         problem.frame_every = output.every;
         problem.gauge_every = output.gauge_every;
         problem.wet_depth = output.wet_depth.unwrap_or(problem.wet_depth);
-        if description.terrain.nodata == Some(Kind::Outfall) {
-            problem.nodata = Nodata::Outfall;
+        let is_raster = matches!(description.terrain.bed, Some(Spatial::Raster(_)));
+        problem.has_raster_bed = is_raster && !description.scheme.is_flat();
+        if problem.has_raster_bed && description.terrain.manning.is_none() {
+            let cause = "real ground needs a roughness, or water runs off it far too fast. Add \
+                         under [terrain] a line such as `manning = 0.03`, or `manning = 0` for no \
+                         friction";
+            return Err(self.document.error("terrain.bed", cause));
         }
         self.regions(&site, &mut problem)?;
         self.forcing(&site, &mut problem)?;
@@ -144,13 +150,10 @@ impl Resolver<'_> {
                 );
                 return Err(self.document.error(&path, cause));
             }
-            let between_centres =
-                |k: usize| (lower[k] / cell[k] - 0.5).ceil() > upper[k] / cell[k] - 0.5;
-            if between_centres(0) || between_centres(1) {
-                self.warn(
-                    &path,
-                    "the region holds no cell's centre, so it has no effect",
-                );
+            if (shape.rows(problem)).all(|row| shape.columns(problem, row).is_empty()) {
+                let cause = "the region holds no cell's centre, so it would have no effect; make \
+                             it larger, or the cells smaller";
+                return Err(self.document.error(&path, cause));
             }
             let water = match region.fill {
                 Fill::Depth(depth) => Water::Depth(depth),
@@ -242,26 +245,18 @@ impl Resolver<'_> {
             ("initial", dry && problem.regions.is_empty(), "dry cells"),
         ];
         let used = uses.into_iter().find(|(_, used, _)| *used);
-        let used = used
-            .map(|(path, _, what)| (path.to_owned(), what))
-            .or_else(|| {
-                stretches(description).find_map(|(_, path, stretch)| match stretch.condition {
-                    Condition::Plain {
-                        kind: Kind::Outfall,
-                    } => Some((path, "an outfall")),
-                    Condition::Plain { .. } => None,
-                    Condition::Level { .. } => Some((path, "a level boundary")),
-                    Condition::Discharge { .. } => Some((path, "a discharge boundary")),
-                })
-            });
-        let Some((path, what)) = used else {
+        let used = used.map(|(path, _, what)| (self.document.origin(path), what));
+        let mut spans = problem.boundaries.iter().flatten();
+        let boundary =
+            spans.find_map(|span| Some((span.origin.clone(), span.boundary.terrain_feature()?)));
+        let Some((origin, what)) = used.or(boundary) else {
             return Ok(());
         };
         let cause = format!(
             "`{}` is a scheme for a flat, wet bed and cannot take {what}; use scheme = \"terrain\"",
             description.scheme
         );
-        Err(self.document.error(&path, cause))
+        Err(origin.error(cause))
     }
 }
 

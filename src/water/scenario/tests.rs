@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use super::*;
 use crate::io::raster::Raster;
-use crate::io::series::{self, Quantity};
 use crate::water::Map;
 use crate::water::problem::{Boundary, Nodata, Shape, Water};
 
@@ -13,13 +12,13 @@ const EVERY_KEY: &str = concat!(
 const BOX: &str = "end_time = 1\n[grid]\ncells = [4, 2]\nsize = [8, 4]\n";
 /// Four columns and two rows of 10 m, with no data in the north-east.
 const BED: &str = "ncols 4\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 10\nNODATA_value -1\n5 6 7 -1\n1 2 3 4\n";
-const ON_BED: &str = "end_time = 1\n[terrain]\nbed = 'bed'\n";
+const ON_BED: &str = "end_time = 1\n[terrain]\nbed = 'bed'\nmanning = 0\n";
 
 /// Files by name, with no disk.
 struct InMemory<'a>(&'a [(&'a str, &'a str)]);
 
 impl InMemory<'_> {
-    fn text(&self, name: &str) -> Result<&str> {
+    fn contents(&self, name: &str) -> Result<&str> {
         let found = self
             .0
             .iter()
@@ -32,11 +31,11 @@ impl InMemory<'_> {
 
 impl Files for InMemory<'_> {
     fn raster(&self, name: &str) -> Result<Arc<Raster>> {
-        Raster::from_bytes(name, self.text(name)?.as_bytes(), &Default::default()).map(Arc::new)
+        Raster::from_bytes(name, self.contents(name)?.as_bytes(), &Default::default()).map(Arc::new)
     }
 
-    fn series(&self, name: &str, quantity: Quantity) -> Result<series::Series> {
-        series::Series::parse(name, self.text(name)?, quantity)
+    fn text(&self, name: &str) -> Result<(String, String)> {
+        Ok((name.to_owned(), self.contents(name)?.to_owned()))
     }
 }
 
@@ -81,7 +80,10 @@ fn version_1_means_what_it_did() {
     };
     assert_eq!(level.points, [[0.0, 1.5], [1.0, 1.625]]);
     assert_eq!(then.as_deref(), Some(&Boundary::Open));
-    assert_eq!((&east[0].boundary, north.len()), (&Boundary::Outfall, 0));
+    assert_eq!(
+        [&east[0].boundary, &north[0].boundary],
+        [&Boundary::Outfall; 2]
+    );
     assert_eq!([&south[0].cells, &south[1].cells], [&(1..3), &(3..4)]);
     assert_eq!(problem.inflows[0].at, [5.0, 1.0]);
     assert_eq!(problem.gauges[0].at, [1.0, 5.0]);
@@ -161,7 +163,7 @@ fn each_fault_has_its_line_and_cause() {
         (BOX, "[[gauge]]\nname = 'a'\nat = [1, 1]\n[[gauge]]\nname = 'b'\nat = [1, 7]", "s:10: gauge \"b\" at [1.0, 7.0] lies outside the grid, which has x from 0 to 8 and y from 0 to 4; are x and y"),
         (BOX, "[[gauge]]\nname = 'time'\nat = [1, 1]", "s:6: gauges.csv would have two columns"),
         (BOX, "[output]\nevery = 1e-6", "s:6: `output.every` makes 1000000 frames"),
-        (ON_BED, "[[gauge]]\nname = 1\nat = [135, 215]", "s:6: gauge \"1\" at [135.0, 215.0] lies where bed has no data"),
+        (ON_BED, "[[gauge]]\nname = 1\nat = [135, 215]", "s:7: gauge \"1\" at [135.0, 215.0] lies where bed has no data"),
         (ON_BED, "[grid]\norigin = [150, 200]", "beyond the raster"),
         (ON_BED, "[grid]\norigin = [130, 210]", "nothing but nodata"),
         ("scheme = 'hll'\n", ON_BED, "s:4: `hll` is a scheme for a flat, wet bed and cannot take terrain"),
@@ -219,7 +221,7 @@ fn a_grid_crops_and_coarsens_a_raster() {
 #[test]
 fn nodata_is_never_a_depth_nor_a_smooth_bed() {
     let patchy = BED.replace("1 2 3 4", "1 -1 3 3");
-    let text = format!("{ON_BED}manning = 'patchy'\n[initial]\ndepth = 'patchy'\n");
+    let text = ON_BED.replace("= 0", "= 'patchy'") + "[initial]\ndepth = 'patchy'\n";
     let depth = |scenario: &Scenario| match &scenario.problem.water {
         Water::Depth(map) => values(scenario, map),
         level => panic!("{level:?}"),

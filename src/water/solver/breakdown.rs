@@ -13,7 +13,7 @@ pub(super) fn explain(
     sound_steps: u64,
 ) -> Result<Error> {
     let (mut worst, mut found) = (f64::NEG_INFINITY, None);
-    view.visit(0..problem.cells[1], |place, cell, _| {
+    view.visit(0..problem.cells[1], |place, cell| {
         let rate = rate(problem, &cell);
         if rate > worst {
             (worst, found) = (rate, Some((place, cell)));

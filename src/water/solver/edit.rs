@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Solver;
 use super::fields::Cell;
 use super::ground::bounded;
-use super::initial::settled_depth;
+use super::initial::usable_depth;
 use super::shared::DRY;
 use crate::{Error, Result};
 
@@ -57,13 +57,14 @@ impl Solver {
                         .zip(&gauges)
                         .filter(|(_, at)| **at == Some(place))
                     {
-                        *bed = ground.as_stored(cell.bed);
+                        *bed = ground.encoding.as_stored(cell.bed);
                     }
                 }
-                let depth = settled_depth(&self.problem, ground, cell.depth, cell.bed, place)?;
+                let wanted = if cell.bed.is_nan() { 0.0 } else { cell.depth };
+                let wanted = usable_depth(&self.problem, wanted, place)?;
+                let depth = ground.encoding.write_depth(state, column, wanted);
                 added += (depth - before.depth).max(0.0);
                 taken += (before.depth - depth).max(0.0);
-                state[column] = depth;
                 for (discharge, plane) in cell.discharge.into_iter().zip(1..) {
                     state[plane * ground.pitch + column] =
                         if depth > DRY { discharge } else { 0.0 };

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::ground::Ground;
 use super::memory::Quad;
-use super::shared::{DRY, Progress, rounded};
-use super::{Budget, Step};
-use crate::device::{Element, Precision, Real};
+use super::shared::{DRY, LAST_PLACE};
+use super::{Budget, Step, Volume};
+use crate::device::{Element, Real};
 use crate::{Error, Result, grid};
 
 /// A quantity of the solution, on `ny` rows of `nx` cells. Each is NaN where the bed has no data.
@@ -54,31 +54,6 @@ pub struct Statistics {
     pub volume: Volume,
 }
 
-/// The water's account, in m³.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Volume {
-    /// At the start.
-    pub initial: f64,
-    /// Now, with the rain that is still too little to change a depth's last place.
-    pub r#final: f64,
-    /// As in [`Budget`], like those that follow.
-    pub rain: f64,
-    /// Through the edges, and from inflows.
-    pub inflow: f64,
-    /// Through the edges, into pumps, and into cells with no data.
-    pub outflow: f64,
-    /// Into the soil.
-    pub infiltration: f64,
-}
-
-impl Volume {
-    /// The water that the rest of the account does not explain, which only rounding makes.
-    pub fn imbalance(&self) -> f64 {
-        (self.r#final - self.initial) - (self.rain + self.inflow - self.outflow - self.infiltration)
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cell {
     /// NaN if there is no data.
@@ -109,6 +84,19 @@ pub(super) struct View<'a> {
     pub state: &'a grid::Field<Real>,
     pub ground: &'a Ground,
     pub cells: [u32; 2],
+}
+
+impl Field {
+    /// One of the four quantities that `shaders/water/march/report.wgsl` keeps for a cell.
+    pub(super) fn of_maxima(self, &[depth, speed, hazard, last]: &[f64; 4]) -> f64 {
+        match self {
+            Self::MaxDepth if last < 0.0 => depth + (last + LAST_PLACE * depth),
+            Self::MaxDepth => depth,
+            Self::MaxSpeed => speed,
+            Self::MaxHazard => hazard,
+            _ => last.max(0.0),
+        }
+    }
 }
 
 impl Cell {
@@ -164,7 +152,11 @@ impl View<'_> {
 
     /// Where the `index`th of those rows lies in each.
     pub fn parts(&self, index: usize) -> [Range<usize>; 2] {
-        let lengths = [3, self.ground.planes.count].map(|planes| planes * self.ground.pitch);
+        let lengths = [
+            self.ground.encoding.depths.planes(),
+            self.ground.planes.count,
+        ]
+        .map(|planes| planes * self.ground.pitch);
         lengths.map(|length| index * length..(index + 1) * length)
     }
 
@@ -172,29 +164,20 @@ impl View<'_> {
         let plane = |plane: usize| state[plane * self.ground.pitch + column];
         Cell {
             bed: self.ground.bed(ground, column),
-            depth: plane(0),
+            depth: self.ground.encoding.depths.read(state, column),
             discharge: [plane(1), plane(2)],
         }
     }
 
-    /// Shows `visit` each cell's place, its state and its share of the rain.
-    pub fn visit(
-        &self,
-        rows: Range<u32>,
-        mut visit: impl FnMut([u32; 2], Cell, f64),
-    ) -> Result<()> {
+    /// Shows `visit` each cell's place and state.
+    pub fn visit(&self, rows: Range<u32>, mut visit: impl FnMut([u32; 2], Cell)) -> Result<()> {
         for band in self.state.bands(rows) {
             let [states, grounds] = self.stored(&band)?;
             for (index, row) in band.enumerate() {
                 let [state, ground] = self.parts(index);
                 let (state, ground) = (&states[state], &grounds[ground]);
                 for column in 0..self.cells[0] as usize {
-                    let share = self.ground.rain_share(ground, column);
-                    visit(
-                        [column as u32, row],
-                        self.cell(state, ground, column),
-                        share,
-                    );
+                    visit([column as u32, row], self.cell(state, ground, column));
                 }
             }
         }
@@ -225,14 +208,14 @@ impl View<'_> {
             )));
         }
         let (maxima, wet_depth) = maxima.filter(|_| needs_maxima).unzip();
-        let wet_depth = rounded(wet_depth.unwrap_or(0.0), self.ground.precision);
+        let wet_depth = self.ground.encoding.rounded(wet_depth.unwrap_or(0.0));
 
         let mut values = Vec::with_capacity(nx as usize * rows.len());
         for band in self.state.bands(rows) {
             let (maxima, first) = (stored(maxima, &band)?, band.start);
-            self.visit(band, |[column, row], cell, _| {
+            self.visit(band, |[column, row], cell| {
                 let at = (row - first) as usize * self.ground.pitch + column as usize;
-                let [depth, speed, hazard, arrival] = maxima.get(at).copied().unwrap_or_default();
+                let stored = maxima.get(at).copied().unwrap_or_default();
                 values.push(match field {
                     _ if cell.bed.is_nan() => f64::NAN,
                     Depth => cell.depth,
@@ -241,12 +224,9 @@ impl View<'_> {
                     Level if cell.depth > DRY => cell.bed + cell.depth,
                     Bed | Level => cell.bed,
                     Speed => cell.speed(),
-                    MaxDepth => depth,
-                    MaxSpeed => speed,
-                    MaxHazard => hazard,
-                    MaxLevel | ArrivalTime if depth <= wet_depth => f64::NAN,
-                    MaxLevel => cell.bed + depth,
-                    ArrivalTime => arrival,
+                    MaxLevel | ArrivalTime if stored[0] <= wet_depth => f64::NAN,
+                    MaxLevel => cell.bed + MaxDepth.of_maxima(&stored),
+                    MaxDepth | MaxSpeed | MaxHazard | ArrivalTime => field.of_maxima(&stored),
                 });
             })?;
         }
@@ -254,57 +234,25 @@ impl View<'_> {
     }
 
     /// Sums are in f64, since the rain on a lake may be far below an f32's share of its volume.
-    pub fn statistics(
-        &self,
-        progress: &Progress,
-        area: f64,
-        initial: f64,
-        budget: Budget,
-    ) -> Result<Statistics> {
-        let holds_back = progress.rainfall[0] > 0.0 && self.ground.precision == Precision::F32;
+    pub fn statistics(&self, area: f64, initial: f64, budget: Budget) -> Result<Statistics> {
         let bands = grid::side_by_side(self.state.bands(0..self.cells[1]), |band| {
             let (mut rows, first) = (vec![RowFigures::default(); band.len()], band.start);
-            self.visit(band, |[_, row], cell, share| {
+            self.visit(band, |[_, row], cell| {
                 let row = &mut rows[(row - first) as usize];
                 row.wet_cells += u64::from(cell.depth > DRY);
                 row.max_depth = row.max_depth.max(cell.depth);
                 row.max_speed = row.max_speed.max(cell.speed());
                 row.depths += cell.depth;
-                if holds_back {
-                    row.depths += rain_held_back(progress, share, cell.depth);
-                }
             })?;
             Ok(rows)
         })?;
         let rows = || bands.iter().flatten();
-        let Budget {
-            rain,
-            inflow,
-            outflow,
-            infiltration,
-        } = budget;
-        let r#final = rows().map(|row| row.depths).sum::<f64>() * area;
-        let volume = Volume {
-            initial,
-            r#final,
-            rain,
-            inflow,
-            outflow,
-            infiltration,
-        };
+        let now = rows().map(|row| row.depths).sum::<f64>() * area;
         Ok(Statistics {
             wet_cells: rows().map(|row| row.wet_cells).sum(),
             max_depth: rows().map(|row| row.max_depth).fold(0.0, f64::max),
             max_speed: rows().map(|row| row.max_speed).fold(0.0, f64::max),
-            volume,
+            volume: Volume::new(initial, now, budget),
         })
     }
-}
-
-/// What `released` in `shaders/water/rounding_f32.wgsl` still owes a cell.
-fn rain_held_back(progress: &Progress, share: f64, depth: f64) -> f64 {
-    let depth = depth as f32;
-    let last_place = f64::from(depth.next_up() - depth);
-    let total = rounded(share * progress.fallen[0], Precision::F32);
-    share * progress.rainfall[0] - (total / last_place).round_ties_even() * last_place
 }

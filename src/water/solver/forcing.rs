@@ -1,141 +1,75 @@
-//! Series and boundaries, as the clock reads them.
+//! Series and the boundaries that follow them, as the clock reads them.
 
-use std::ops::Range;
-
-use super::ground::row_of;
-use super::shared::{DISCHARGE, Forcing, LEVEL, NEVER, OPEN, OUTFALL, Segment, WALL};
+use super::boundary::Driven;
+use super::shared::{DISCHARGE, DrivenFace, ENDED, Forcing, LEVEL, NEVER, OPEN, RATING, Segment};
 use crate::water::Series;
 use crate::water::problem::{Boundary, Problem};
 
 pub(super) struct Forcings {
-    /// The corners, the rain, the inflows, and then the spans that follow a series.
+    /// The corners, the rain, the inflows, and then the boundaries.
     pub forcings: Vec<Forcing>,
     pub segments: Vec<Segment>,
-    /// The ledger's first part.
-    pub orders: Vec<[f64; 4]>,
-    /// The cells of those spans.
-    pub driven_cells: Vec<[u32; 2]>,
+    pub faces: Vec<DrivenFace>,
     /// Whether anything drives the water.
     pub any: bool,
-    /// Whether water can cross the grid's edge.
-    pub leaks: bool,
 }
 
 impl Forcings {
     /// `inflow_cells` counts the cells of each inflow.
-    pub fn new(problem: &Problem, datum: f64, inflow_cells: &[usize]) -> Self {
+    pub fn new(problem: &Problem, datum: f64, inflow_cells: &[usize], driven: &[Driven]) -> Self {
         let mut all = Self {
             forcings: Vec::new(),
             segments: Vec::new(),
-            orders: Vec::new(),
-            driven_cells: Vec::new(),
-            any: !problem.rain.is_zero() || !problem.inflows.is_empty(),
-            leaks: false,
+            faces: Vec::new(),
+            any: !problem.rain.is_zero() || !problem.inflows.is_empty() || !driven.is_empty(),
         };
-        all.add(flow_segments(&problem.rain, 1.0), 0..0, 0, false);
+        all.add(flow_segments(&problem.rain, 1.0), None);
         for (inflow, &cells) in problem.inflows.iter().zip(inflow_cells) {
             let area = cells as f64 * problem.cell_area();
-            all.add(flow_segments(&inflow.discharge, area), 0..0, 0, false);
+            all.add(flow_segments(&inflow.discharge, area), None);
         }
-        (0..4).for_each(|edge| all.add_edge(problem, datum, edge));
+        for each in driven {
+            let (kind, segments) = match each.boundary {
+                Boundary::Level { level, then } => {
+                    (LEVEL, level_segments(level, datum, then.is_some()))
+                }
+                Boundary::Wave(level) => (OPEN, wave_segments(level, datum)),
+                Boundary::Discharge(flow) => {
+                    let width = problem.cell_size[1 - each.faces[0].axis as usize];
+                    (DISCHARGE, flow_segments(flow, width))
+                }
+                _ => (RATING, segments(&held(&each.conveyance, 0.0), RATING)),
+            };
+            all.add(segments, Some((kind, each)));
+        }
 
         // A step of fixed length does not stop for corners.
         let mut corners = vec![0.0, NEVER];
         if problem.fixed_dt.is_none() {
-            corners.extend(all.segments.iter().map(|segment| segment.end));
+            let in_time = all.segments.iter().filter(|each| each.kind != RATING);
+            corners.extend(in_time.map(|segment| segment.end));
         }
         corners.sort_by(f64::total_cmp);
         let points: Vec<_> = corners.into_iter().map(|time| [time, 0.0]).collect();
-        all.add(segments(&points, WALL), 0..0, 0, false);
+        all.add(segments(&points, ENDED), None);
         all.forcings.rotate_right(1);
         all
     }
 
-    fn add(&mut self, segments: Vec<Segment>, rim: Range<usize>, axis: usize, shares: bool) {
-        let first_segment = self.segments.len() as i32;
+    /// A boundary comes with its kind.
+    fn add(&mut self, segments: Vec<Segment>, boundary: Option<(u32, &Driven)>) {
+        let (first_segment, first_face) = (self.segments.len() as i32, self.faces.len() as i32);
         self.segments.extend(segments);
+        (self.faces).extend(boundary.iter().flat_map(|(_, driven)| &driven.faces));
         self.forcings.push(Forcing {
             first_segment,
             last_segment: self.segments.len() as i32 - 1,
-            first_cell: rim.start as i32,
-            end_cell: rim.end as i32,
-            axis: axis as i32,
-            shares: shares.into(),
+            kind: boundary.map_or(ENDED, |(kind, _)| kind),
+            first_face,
+            end_face: self.faces.len() as i32,
+            lowest_bed: boundary.map_or(0.0, |(_, driven)| driven.lowest_bed),
         });
     }
-
-    fn add_edge(&mut self, problem: &Problem, datum: f64, edge: usize) {
-        let spans = &problem.boundaries[edge];
-        let mut owners = vec![None; problem.edge_length(edge) as usize];
-        for (index, span) in spans.iter().enumerate() {
-            owners[span.cells.start as usize..span.cells.end as usize].fill(Some(index));
-        }
-        let start = self.orders.len();
-        for owner in &owners {
-            let kind = owner.map_or(WALL, |index| plain_kind(&spans[index].boundary));
-            self.leaks |= kind != WALL;
-            self.orders.push([kind.into(), 0.0, 0.0, 0.0]);
-        }
-
-        let axis = edge / 2;
-        for (index, span) in spans.iter().enumerate() {
-            let (segments, shares) = match &span.boundary {
-                Boundary::Level { level, then } => {
-                    (level_segments(level, then.as_deref(), datum), false)
-                }
-                Boundary::Discharge(flow) => {
-                    (flow_segments(flow, problem.cell_size[1 - axis]), true)
-                }
-                _ => continue,
-            };
-            let owned = |position: &u32| owners[*position as usize] == Some(index);
-            let positions: Vec<u32> = span.cells.clone().filter(owned).collect();
-            let cells: Vec<_> = positions
-                .iter()
-                .map(|&at| edge_cell(problem, edge, at))
-                .collect();
-            // The clock passes over those of the span's cells that have another's number.
-            for &position in &positions {
-                self.orders[start + position as usize][2] = (self.forcings.len() + 1) as f64;
-            }
-            if shares {
-                for lowest in lowest_of(problem, &cells) {
-                    self.orders[start + positions[lowest] as usize][2] *= -1.0;
-                }
-            }
-            let rim = start + span.cells.start as usize..start + span.cells.end as usize;
-            self.add(segments, rim, axis, shares);
-            self.driven_cells.extend(cells);
-            (self.any, self.leaks) = (true, true);
-        }
-    }
-}
-
-fn plain_kind(boundary: &Boundary) -> u32 {
-    match boundary {
-        Boundary::Open => OPEN,
-        Boundary::Outfall => OUTFALL,
-        _ => WALL,
-    }
-}
-
-fn edge_cell(problem: &Problem, edge: usize, position: u32) -> [u32; 2] {
-    let mut cell = [position; 2];
-    cell[edge / 2] = (edge as u32 % 2) * (problem.cells[edge / 2] - 1);
-    cell
-}
-
-/// Which of some cells have the lowest bed.
-fn lowest_of(problem: &Problem, cells: &[[u32; 2]]) -> Vec<usize> {
-    let mut beds = Vec::new();
-    for in_row in cells.chunk_by(|a, b| a[1] == b[1]) {
-        let row = row_of(&problem.bed, problem, in_row[0][1]);
-        beds.extend(in_row.iter().map(|[column, _]| row[*column as usize]));
-    }
-    let lowest = beds.iter().copied().fold(f64::INFINITY, f64::min);
-    (0..beds.len())
-        .filter(|&index| beds[index] == lowest)
-        .collect()
 }
 
 /// A flow for each of so many square metres, or metres of edge. It is zero outside its series.
@@ -158,18 +92,33 @@ fn flow_segments(series: &Series, spread_over: f64) -> Vec<Segment> {
     segments(&points, DISCHARGE)
 }
 
-fn level_segments(series: &Series, then: Option<&Boundary>, datum: f64) -> Vec<Segment> {
-    let mut points: Vec<_> = series
-        .points
-        .iter()
-        .map(|[time, level]| [*time, level - datum])
-        .collect();
-    let ([first, early], [last, late]) = (points[0], points[points.len() - 1]);
-    let then = then.filter(|_| points.len() > 1);
-    points.insert(0, [first.min(0.0), early]);
-    let (kind, value) = then.map_or((LEVEL, late), |then| (plain_kind(then), 0.0));
-    let afterwards = segments(&[[last, value], [NEVER, value]], kind);
-    [segments(&points, LEVEL), afterwards].concat()
+/// A level holds before its series, and after it unless something `follows`.
+fn level_segments(series: &Series, datum: f64, follows: bool) -> Vec<Segment> {
+    let mut segments = segments(&held(&series.points, datum), LEVEL);
+    if let Some(last) = segments
+        .last_mut()
+        .filter(|_| follows && series.points.len() > 1)
+    {
+        last.kind = ENDED;
+    }
+    segments
+}
+
+/// No wave comes in before its series or after it.
+fn wave_segments(series: &Series, datum: f64) -> Vec<Segment> {
+    let mut segments = segments(&held(&series.points, datum), OPEN);
+    if let [[first, _], .., [last, _]] = series.points[..] {
+        let is_outside = |each: &&mut Segment| each.end <= first || each.start >= last;
+        (segments.iter_mut().filter(is_outside)).for_each(|each| each.kind = ENDED);
+    }
+    segments
+}
+
+/// Some points less a datum, with the first and the last value held for all time.
+fn held(points: &[[f64; 2]], datum: f64) -> Vec<[f64; 2]> {
+    let ([first, early], [_, late]) = (points[0], points[points.len() - 1]);
+    let all = [&[[first.min(0.0), early]], points, &[[NEVER, late]]].concat();
+    (all.into_iter().map(|[time, value]| [time, value - datum])).collect()
 }
 
 /// The lines between points, from time 0 on.

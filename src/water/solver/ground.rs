@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use super::shared::{SOLID, rounded};
-use crate::device::{Device, Precision, Real};
+use super::encoding::Encoding;
+use super::shared::SOLID;
+use crate::device::{Device, Real};
 use crate::grid::{Field, Layout, side_by_side};
-use crate::water::problem::{Nodata, Problem};
-use crate::water::{Map, Options};
+use crate::water::Map;
+use crate::water::problem::Problem;
 use crate::{Error, Result};
 
 /// No height or depth may be larger, so that none is taken for a solid cell's.
 pub(super) const HIGHEST: f64 = 1e7;
-/// The share of the rain that marks a cell with no data as an outfall.
-const DRAIN: f64 = -1.0;
 
 /// Which part of a row of the ground holds each map. The bed is part 0, and so 0 means that the map
 /// is constant.
@@ -26,13 +25,13 @@ pub(super) struct Planes {
 }
 
 pub(super) struct Ground {
-    /// Subtracted from every height before it is rounded.
-    pub datum: f64,
+    pub encoding: Encoding,
     pub planes: Planes,
     pub field: Option<Field<Real>>,
-    pub precision: Precision,
     /// The length of one map's row.
     pub pitch: usize,
+    /// As `Boundaries` gives them.
+    coded_beds: Vec<([u32; 2], f64)>,
 }
 
 /// Of the rain's pattern, over the cells that have data.
@@ -71,7 +70,7 @@ impl Planes {
         let patterned = !problem.rain.is_zero() && problem.rain_pattern.constant() != Some(1.0);
         Self {
             manning_squared: plane(problem.manning.constant().is_none()),
-            rain_share: plane(patterned || problem.nodata == Nodata::Outfall),
+            rain_share: plane(patterned),
             infiltration: plane(problem.infiltration.constant().is_none()),
             count,
         }
@@ -83,21 +82,22 @@ impl Ground {
     pub fn new(
         device: &Device,
         problem: &Problem,
-        options: &Options,
+        encoding: Encoding,
+        coded_beds: Vec<([u32; 2], f64)>,
         layout: &Layout,
     ) -> Result<(Self, RainShares)> {
-        let (planes, datum) = (Planes::of(problem), datum_of(problem)?);
+        let planes = Planes::of(problem);
         let mut ground = Self {
-            datum: options.datum.unwrap_or(datum),
+            encoding,
             planes,
             field: None,
-            precision: options.precision,
             pitch: layout.pitch,
+            coded_beds,
         };
         let mut shares = RainShares::default();
         if planes.count > 0 {
             let layout = Arc::new(widened(layout, planes.count));
-            let field = Field::new(device, "ground", &layout, options.precision)?;
+            let field = Field::new(device, "ground", &layout, encoding.precision)?;
             let paint = |row, values: &mut [f64]| {
                 ground.paint(problem, row, values)?;
                 let columns = 0..problem.cells[0] as usize;
@@ -112,17 +112,12 @@ impl Ground {
         Ok((ground, shares))
     }
 
-    /// A height as the device holds it, with the datum put back.
-    pub fn as_stored(&self, height: f64) -> f64 {
-        self.datum + rounded(height - self.datum, self.precision)
-    }
-
     /// A cell's bed, from its stored row. NaN if it has no data.
     pub fn bed(&self, row: &[f64], column: usize) -> f64 {
         match row.get(column) {
-            None => self.datum,
-            Some(&bed) if bed > 0.5 * SOLID || self.stored_share(row, column) < 0.0 => f64::NAN,
-            Some(&bed) => self.datum + bed,
+            None => self.encoding.datum,
+            Some(&bed) if bed > 0.5 * SOLID => f64::NAN,
+            Some(&bed) => self.encoding.datum + bed,
         }
     }
 
@@ -132,24 +127,15 @@ impl Ground {
         row[column] = if bed.is_nan() {
             SOLID
         } else {
-            bed - self.datum
+            bed - self.encoding.datum
         };
-        if self.stored_share(row, column) < 0.0 {
-            row[self.planes.rain_share * self.pitch + column] = 1.0;
-        }
     }
 
     pub fn rain_share(&self, row: &[f64], column: usize) -> f64 {
-        match self.bed(row, column).is_nan() {
-            true => 0.0,
-            false => rounded(self.stored_share(row, column), self.precision),
-        }
-    }
-
-    fn stored_share(&self, row: &[f64], column: usize) -> f64 {
         match self.planes.rain_share {
+            _ if self.bed(row, column).is_nan() => 0.0,
             0 => 1.0,
-            plane => row[plane * self.pitch + column],
+            plane => self.encoding.rounded(row[plane * self.pitch + column]),
         }
     }
 
@@ -187,17 +173,17 @@ impl Ground {
         }
 
         problem.bed.fill(row, &mut values[..nx]);
-        let mut around = None;
-        for column in 0..nx {
-            if !values[column].is_nan() {
-                values[column] -= self.datum;
-            } else if problem.nodata == Nodata::Wall {
-                values[column] = SOLID;
+        for bed in &mut values[..nx] {
+            *bed = if bed.is_nan() {
+                SOLID
             } else {
-                let around = around.get_or_insert_with(|| rows_around(problem, row));
-                values[column] = drain_bed(around, column).map_or(SOLID, |bed| bed - self.datum);
-                values[self.planes.rain_share * self.pitch + column] = DRAIN;
-            }
+                *bed - self.encoding.datum
+            };
+        }
+        let first = self.coded_beds.partition_point(|([_, j], _)| *j < row);
+        let coded = self.coded_beds[first..].iter();
+        for ([column, _], bed) in coded.take_while(|([_, j], _)| *j == row) {
+            values[*column as usize] = *bed;
         }
         Ok(())
     }
@@ -258,50 +244,4 @@ pub(super) fn row_of(map: &Map, problem: &Problem, row: u32) -> Vec<f64> {
     let mut values = vec![0.0; problem.cells[0] as usize];
     map.fill(row, &mut values);
     values
-}
-
-/// The bed's height nearest to sea level, so that an f32 resolves the rest as well as it can. Over
-/// terrain it is in whole metres, which leaves a DEM's own values exact.
-fn datum_of(problem: &Problem) -> Result<f64> {
-    let nothing = (f64::INFINITY, f64::NEG_INFINITY, false);
-    let wider = |a: (f64, f64, bool), b: (f64, f64, bool)| (a.0.min(b.0), a.1.max(b.1), a.2 | b.2);
-    let rows = problem.bed.constant().map_or(problem.cells[1], |_| 1);
-    let rows = side_by_side(0..rows, |row| {
-        let mut beds = row_of(&problem.bed, problem, row).into_iter().zip(0..);
-        beds.try_fold(nothing, |seen, (bed, column)| {
-            let is_hole = bounded("the bed", bed, [column, row])?.is_nan();
-            Ok(wider(seen, (bed, bed, is_hole)))
-        })
-    })?;
-    let (lowest, highest, holes) = rows.into_iter().fold(nothing, wider);
-    let refuse = |feature: &str| Err(Error::Usage(problem.needs_terrain(feature)));
-    match problem.scheme.is_flat() {
-        _ if lowest > highest => Err(Error::Usage("no cell of the bed has data".to_owned())),
-        true if holes => refuse("cells with no data"),
-        true if lowest < highest => refuse(&format!("terrain from {lowest} to {highest} m")),
-        true => Ok(lowest),
-        false => Ok(0f64.clamp(lowest, highest).round()),
-    }
-}
-
-/// The bed from two rows below `row` to two above. Those beyond the grid are empty.
-fn rows_around(problem: &Problem, row: u32) -> [Vec<f64>; 5] {
-    [-2, -1, 0, 1, 2].map(|offset| match row.checked_add_signed(offset) {
-        Some(row) if row < problem.cells[1] => row_of(&problem.bed, problem, row),
-        _ => Vec::new(),
-    })
-}
-
-/// As at an outfall on the edge, the bed goes on downhill from the neighbours that have data.
-fn drain_bed(around: &[Vec<f64>; 5], column: usize) -> Option<f64> {
-    let bed = |[east, north]: [isize; 2]| {
-        let row = &around[(2 + north) as usize];
-        (row.get(column.checked_add_signed(east)?).copied()).filter(|bed| !bed.is_nan())
-    };
-    let continued = |way: [isize; 2]| {
-        let (edge, inner) = (bed(way)?, bed(way.map(|step| 2 * step)));
-        Some(edge + inner.map_or(0.0, |inner| (edge - inner).min(0.0)))
-    };
-    let ways = [[-1, 0], [1, 0], [0, -1], [0, 1]];
-    ways.into_iter().filter_map(continued).reduce(f64::min)
 }

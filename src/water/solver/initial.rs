@@ -1,11 +1,54 @@
 //! The water that a run starts with.
 
 use super::ground::{Ground, amount, bounded, fill, row_of};
-use super::shared::{DRY, rounded};
+use super::shared::DRY;
 use crate::device::{Device, Real};
 use crate::grid::Field;
 use crate::water::problem::{Problem, Water};
 use crate::{Error, Result};
+
+/// One row of the initial state.
+pub(super) struct Row {
+    /// NaN where there is no data.
+    pub beds: Vec<f64>,
+    pub depths: Vec<f64>,
+}
+
+impl Row {
+    /// A level is turned into a depth over the bed as `stored`, so that a lake starts level.
+    pub fn new(problem: &Problem, row: u32, stored: impl Fn(f64) -> f64) -> Self {
+        let mut beds = row_of(&problem.bed, problem, row);
+        beds.iter_mut().for_each(|bed| *bed = stored(*bed));
+        let under = |level: f64, column: usize| (level - beds[column]).max(0.0);
+        let (Water::Depth(map) | Water::Level(map)) = &problem.water;
+        let mut depths = row_of(map, problem, row);
+        if matches!(problem.water, Water::Level(_)) {
+            for (column, value) in depths.iter_mut().enumerate() {
+                *value = under(*value, column);
+            }
+        }
+        let regions = problem.regions.iter();
+        for region in regions.filter(|region| region.shape.rows(problem).contains(&row)) {
+            for column in region.shape.columns(problem, row) {
+                depths[column as usize] = match region.water {
+                    Water::Depth(depth) => depth,
+                    Water::Level(level) => under(level, column as usize),
+                };
+            }
+        }
+        for (depth, bed) in depths.iter_mut().zip(&beds) {
+            if bed.is_nan() || depth.is_nan() {
+                *depth = 0.0;
+            }
+        }
+        Self { beds, depths }
+    }
+
+    /// The water's level, or the bed where that is dry.
+    pub fn surface(&self, column: usize) -> f64 {
+        self.beds[column] + self.depths[column]
+    }
+}
 
 /// Sets the state, and gives its volume.
 pub(super) fn set_initial_state(
@@ -14,73 +57,36 @@ pub(super) fn set_initial_state(
     ground: &Ground,
     state: &Field<Real>,
 ) -> Result<f64> {
-    let [nx, ny] = problem.cells;
-    let depths = fill(device, state, ny, 3 * ground.pitch, |row, values| {
-        let (depth, discharges) = values.split_at_mut(ground.pitch);
-        let depth = &mut depth[..nx as usize];
-        paint_depths(problem, ground, row, depth)?;
-        for (map, values) in problem
-            .discharge
-            .iter()
-            .zip(discharges.chunks_mut(ground.pitch))
-        {
+    let ([nx, ny], encoding) = (problem.cells, &ground.encoding);
+    let length = encoding.depths.planes() * ground.pitch;
+    let totals = fill(device, state, ny, length, |row, values| {
+        let (start, mut total) = (Row::new(problem, row, |bed| encoding.as_stored(bed)), 0.0);
+        for (&depth, column) in start.depths.iter().zip(0..) {
+            let depth = usable_depth(problem, depth, [column, row])?;
+            total += encoding.write_depth(values, column as usize, depth);
+        }
+        let discharges = values[ground.pitch..].chunks_mut(ground.pitch);
+        for (map, values) in problem.discharge.iter().zip(discharges) {
             map.fill(row, &mut values[..nx as usize]);
-            for ((value, depth), column) in values.iter_mut().zip(&*depth).zip(0..) {
+            for ((value, depth), column) in values.iter_mut().zip(&start.depths).zip(0..) {
                 if bounded("the discharge", *value, [column, row])?.is_nan() || *depth <= DRY {
                     *value = 0.0;
                 }
             }
         }
-        Ok(depth.iter().sum::<f64>())
+        Ok(total)
     })?;
-    Ok(depths.iter().sum::<f64>() * problem.cell_area())
+    Ok(totals.iter().sum::<f64>() * problem.cell_area())
 }
 
-/// A level is turned into a depth over the rounded bed, so that a lake starts level.
-fn paint_depths(problem: &Problem, ground: &Ground, row: u32, depths: &mut [f64]) -> Result<()> {
-    let beds = row_of(&problem.bed, problem, row);
-    let under = |level: f64, column: usize| (level - ground.as_stored(beds[column])).max(0.0);
-    let (Water::Depth(map) | Water::Level(map)) = &problem.water;
-    map.fill(row, depths);
-    if matches!(problem.water, Water::Level(_)) {
-        for (column, value) in depths.iter_mut().enumerate() {
-            *value = under(*value, column);
-        }
-    }
-    for region in &problem.regions {
-        if region.shape.rows(problem).contains(&row) {
-            for column in region
-                .shape
-                .columns(problem, row)
-                .map(|column| column as usize)
-            {
-                depths[column] = match region.water {
-                    Water::Depth(depth) => depth,
-                    Water::Level(level) => under(level, column),
-                };
-            }
-        }
-    }
-    for ((depth, bed), column) in depths.iter_mut().zip(&beds).zip(0..) {
-        *depth = settled_depth(problem, ground, *depth, *bed, [column, row])?;
-    }
-    Ok(())
-}
-
-/// The depth that the device will hold for one that is asked for, if it can be had.
-pub(super) fn settled_depth(
-    problem: &Problem,
-    ground: &Ground,
-    depth: f64,
-    bed: f64,
-    cell: [u32; 2],
-) -> Result<f64> {
-    let depth = amount("the depth", if bed.is_nan() { 0.0 } else { depth }, cell)?;
+/// Refuses a depth that the scheme cannot take.
+pub(super) fn usable_depth(problem: &Problem, depth: f64, cell: [u32; 2]) -> Result<f64> {
+    let depth = amount("the depth", depth, cell)?;
     if problem.scheme.is_flat() && depth <= DRY {
         let [i, j] = cell.map(|index| index + 1);
         return Err(Error::Usage(
             problem.needs_terrain(&format!("dry cells such as ({i}, {j})")),
         ));
     }
-    Ok(rounded(depth, ground.precision))
+    Ok(depth)
 }

@@ -11,14 +11,15 @@ use crate::grid::Layout;
 use crate::water::Map;
 use crate::{Error, Result};
 
-/// How to find a cell's bed in `Solver::ground_buffer`.
-pub(crate) struct GroundLayout {
-    /// From one row to the next, or 0 if the bed is flat and there is no buffer.
-    pub pitch: usize,
-    /// Where a row has the values that are negative in a drain, or 0.
-    pub drains_at: usize,
-    /// What has been subtracted from the bed.
+/// How to find a cell's water and bed in `Solver::buffers`.
+pub(crate) struct WaterLayout {
+    /// The parts of a row of the state.
+    pub state_planes: usize,
+    /// From one row of the ground to the next, or 0 if the bed is flat and there is no buffer.
+    pub ground_pitch: usize,
+    /// What has been subtracted from the bed, and from the depths.
     pub datum: f64,
+    pub base_depth: f64,
 }
 
 impl Solver {
@@ -68,10 +69,11 @@ impl Solver {
         self.batches.is_idle()
     }
 
-    /// Gives some rows of an idle run another bed, with data in the same cells. `change` must follow.
+    /// Gives some rows of an idle run another bed, with data in the same cells. The boundary faces
+    /// keep the slopes and far fields that they started with. `change` must follow.
     pub(crate) fn replace_bed(&mut self, bed: Map, rows: Range<u32>) -> Result<()> {
         self.problem.bed = bed;
-        let (ground, pitch) = (&self.memory.ground, self.ground_layout().pitch);
+        let (ground, pitch) = (&self.memory.ground, self.water_layout().ground_pitch);
         let Some(field) = &ground.field else {
             return Err(Error::Usage(self.problem.needs_terrain("terrain")));
         };
@@ -111,15 +113,13 @@ impl Solver {
         &self.memory.layout
     }
 
-    pub(crate) fn ground_layout(&self) -> GroundLayout {
+    pub(crate) fn water_layout(&self) -> WaterLayout {
         let ground = &self.memory.ground;
-        GroundLayout {
-            pitch: ground
-                .field
-                .as_ref()
-                .map_or(0, |_| ground.planes.count * ground.pitch),
-            drains_at: ground.planes.rain_share * ground.pitch,
-            datum: ground.datum,
+        WaterLayout {
+            state_planes: ground.encoding.depths.planes(),
+            ground_pitch: ground.planes.count * ground.pitch,
+            datum: ground.encoding.datum,
+            base_depth: ground.encoding.depths.base(),
         }
     }
 

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ground::{Ground, row_of};
 use super::marks::Marks;
-use super::shared::{DRY, Progress, rounded};
+use super::peaks::Peak;
+use super::shared::{DRY, Progress};
 use crate::water::problem::Problem;
 use crate::{Error, Result};
 
@@ -76,6 +77,12 @@ pub(super) struct Log {
     pub rain_area: f64,
     pub gauges: Vec<GaugeSummary>,
     pub gauge_beds: Vec<f64>,
+    /// Of the depth and the speed, if they are followed.
+    pub peaks: Option<[Peak; 2]>,
+    /// The budget's error in a checkpoint of version 1 that the run went on from.
+    pub inherited_error: f64,
+    /// The readings that make each gauge's depth and each section's discharge.
+    gauge_readings: Vec<Range<usize>>,
     sections: Vec<Range<usize>>,
     wet_depth: f64,
     /// After the latest step.
@@ -97,6 +104,9 @@ pub(super) struct Account {
     discharges: Vec<f64>,
     samples: u64,
     last_sample_time: Option<f64>,
+    peaks: Option<[Peak; 2]>,
+    #[serde(default)]
+    inherited_error: f64,
 }
 
 /// A multiple of an interval, less the rounding that would make three tenths 0.30000000000000004.
@@ -106,19 +116,24 @@ pub(super) fn multiple(count: u64, interval: f64) -> f64 {
 }
 
 impl Log {
-    pub fn new(problem: &Problem, ground: &Ground, marks: &Marks) -> Result<Self> {
+    pub fn new(
+        problem: &Problem,
+        ground: &Ground,
+        marks: &Marks,
+        keeps_peaks: bool,
+    ) -> Result<Self> {
         let beds = problem
             .gauges
             .iter()
-            .zip(&marks.readings)
-            .map(|(gauge, probes)| {
-                let [column, row] = probes[0].cell;
+            .zip(&marks.gauges)
+            .map(|(gauge, readings)| {
+                let [column, row] = marks.readings[readings.start][0].cell;
                 match row_of(&problem.bed, problem, row)[column as usize] {
                     bed if bed.is_nan() => Err(Error::Usage(format!(
                         "the gauge `{}` is where the bed has no data",
                         gauge.name
                     ))),
-                    bed => Ok(ground.as_stored(bed)),
+                    bed => Ok(ground.encoding.as_stored(bed)),
                 }
             });
         let unseen = GaugeSummary {
@@ -127,14 +142,21 @@ impl Log {
             arrival_time: None,
             final_level: 0.0,
         };
+        let nothing = Peak {
+            time: Some(0.0),
+            ..Peak::default()
+        };
         Ok(Self {
             latest: Step::default(),
             initial_volume: 0.0,
             rain_area: 0.0,
             gauges: vec![unseen; problem.gauges.len()],
             gauge_beds: beds.collect::<Result<_>>()?,
+            peaks: keeps_peaks.then_some([nothing; 2]),
+            inherited_error: 0.0,
+            gauge_readings: marks.gauges.clone(),
             sections: marks.sections.clone(),
-            wet_depth: rounded(problem.wet_depth, ground.precision),
+            wet_depth: ground.encoding.rounded(problem.wet_depth),
             now: Sample::default(),
             sampled: 0,
             last_sample_time: f64::NEG_INFINITY,
@@ -150,6 +172,8 @@ impl Log {
             discharges: self.now.discharges.clone(),
             samples: self.sampled,
             last_sample_time: Some(self.last_sample_time).filter(|time| time.is_finite()),
+            peaks: self.peaks,
+            inherited_error: self.inherited_error,
         }
     }
 
@@ -169,6 +193,7 @@ impl Log {
             discharges: account.discharges,
         };
         (self.initial_volume, self.gauges) = (account.initial_volume, account.gauges);
+        (self.peaks, self.inherited_error) = (account.peaks, account.inherited_error);
         self.sampled = account.samples;
         self.last_sample_time = account.last_sample_time.unwrap_or(f64::NEG_INFINITY);
         self.news = Batch::default();
@@ -204,7 +229,18 @@ impl Log {
             self.news.steps.push(self.latest);
         }
 
-        for ((gauge, bed), &depth) in self.gauges.iter_mut().zip(&self.gauge_beds).zip(readings) {
+        for (peak, value) in self.peaks.iter_mut().flatten().zip(record.peaks) {
+            if value > peak.value {
+                (peak.value, peak.time) = (value, Some(time));
+            }
+        }
+        let total = |pieces: &Range<usize>| {
+            readings[pieces.clone()]
+                .iter()
+                .fold(0.0, |sum, piece| sum + piece)
+        };
+        let depths = self.gauge_readings.iter().map(total);
+        for ((gauge, bed), depth) in self.gauges.iter_mut().zip(&self.gauge_beds).zip(depths) {
             gauge.final_level = if depth > DRY { bed + depth } else { *bed };
             if gauge.final_level > gauge.peak_level {
                 (gauge.peak_level, gauge.peak_time) = (gauge.final_level, time);
@@ -213,11 +249,6 @@ impl Log {
                 gauge.arrival_time.get_or_insert(time);
             }
         }
-        let total = |pieces: &Range<usize>| {
-            readings[pieces.clone()]
-                .iter()
-                .fold(0.0, |sum, piece| sum + piece)
-        };
         let now = Sample {
             time,
             levels: self.gauges.iter().map(|gauge| gauge.final_level).collect(),

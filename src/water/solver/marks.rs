@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
+use super::encoding::Depths;
 use super::ground::row_of;
 use super::shared::PIECE;
 use super::tiling::Tiles;
 use crate::water::problem::{Inflow, Problem, Section, Shape};
+use crate::water::runs::{Run, runs_where};
 use crate::{Error, Result};
-
-/// A row, and some of its columns.
-type Run = (u32, Range<u32>);
 
 /// A cell, and what a reading multiplies the four values of its probe by.
 #[derive(Clone, Copy)]
@@ -21,14 +20,16 @@ pub(super) struct Probe {
 pub(super) struct Marks {
     /// The cells of each inflow.
     inflows: Vec<Vec<Run>>,
-    /// The probes of each reading: one for each gauge, and then those of the sections.
+    /// The probes of each reading: those of the gauges, and then those of the sections.
     pub readings: Vec<Vec<Probe>>,
+    /// The readings that add up to each gauge's depth.
+    pub gauges: Vec<Range<usize>>,
     /// The readings that add up to each section's discharge.
     pub sections: Vec<Range<usize>>,
 }
 
 impl Marks {
-    pub fn new(problem: &Problem) -> Result<Self> {
+    pub fn new(problem: &Problem, depths: Depths) -> Result<Self> {
         let inflows = problem.inflows.iter().zip(1..).map(|(inflow, number)| {
             let runs = inflow_runs(problem, inflow);
             match runs.is_empty() {
@@ -42,9 +43,14 @@ impl Marks {
             .gauges
             .iter()
             .filter_map(|gauge| problem.cell_at(gauge.at));
-        let weights = [1.0, 0.0, 0.0, 0.0];
-        let mut readings: Vec<_> = cells.map(|cell| vec![Probe { cell, weights }]).collect();
-        let mut sections = Vec::new();
+        // One f32 could not hold a depth together with its remainder.
+        let parts = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0]];
+        let parts = &parts[..1 + usize::from(depths != Depths::Plain)];
+        let (mut readings, mut gauges, mut sections) = (Vec::new(), Vec::new(), Vec::new());
+        for cell in cells {
+            gauges.push(readings.len()..readings.len() + parts.len());
+            readings.extend(parts.iter().map(|&weights| vec![Probe { cell, weights }]));
+        }
         for section in &problem.sections {
             let first = readings.len();
             readings.extend(
@@ -57,8 +63,13 @@ impl Marks {
         Ok(Self {
             inflows: inflows.collect::<Result<_>>()?,
             readings,
+            gauges,
             sections,
         })
+    }
+
+    pub fn gauge_readings(&self) -> usize {
+        self.gauges.last().map_or(0, |last| last.end)
     }
 
     pub fn inflow_cells(&self) -> Vec<usize> {
@@ -124,12 +135,9 @@ fn inflow_runs(problem: &Problem, inflow: &Inflow) -> Vec<Run> {
     let mut runs = Vec::new();
     for (row, columns) in covered {
         let beds = row_of(&problem.bed, problem, row);
-        let mut first = columns.start;
-        for with_data in beds[first as usize..columns.end as usize].split(|bed| bed.is_nan()) {
-            let end = first + with_data.len() as u32;
-            runs.extend((first < end).then_some((row, first..end)));
-            first = end + 1;
-        }
+        let beds = &beds[columns.start as usize..columns.end as usize];
+        let with_data = runs_where(beds, |bed| !bed.is_nan()).into_iter();
+        runs.extend(with_data.map(|run| (row, columns.start + run.start..columns.start + run.end)));
     }
     runs
 }

@@ -7,17 +7,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::boundary::{Boundaries, Outfalls};
+use super::encoding::{Depths, Encoding, Sample};
 use super::forcing::Forcings;
 use super::ground::{Ground, Planes, RainShares, row_of, widened};
 use super::marks::Marks;
+use super::outline::Outline;
 use super::parcels;
-use super::shared::{Forcing, Model, PIECE, Progress, Segment};
+use super::shared::{DrivenFace, Forcing, Model, PIECE, Progress, SIGNALS, Segment};
 use super::tiling::{HALO, Tiles, Tiling};
 use crate::Result;
 use crate::device::{Buffer, Device, Element, Precision, Real};
 use crate::grid::{Extent, Field, Layout, RECORDS, balanced_shares, side_by_side};
 use crate::water::Options;
-use crate::water::problem::{Nodata, Problem};
+use crate::water::problem::Problem;
 
 pub(super) type Quad = [Real; 4];
 
@@ -41,6 +44,11 @@ pub(super) struct Memory {
     pub forcings: Buffer<Forcing>,
     pub is_forced: bool,
     pub segments: Buffer<Segment>,
+    pub driven_faces: Buffer<DrivenFace>,
+    /// These three are the `Boundaries`' own.
+    pub far_field_rate: f64,
+    pub outfalls: Outfalls,
+    pub leaks: bool,
     pub progress: Buffer<Progress>,
     pub records: Buffer<Progress>,
     pub readings: Buffer<Real>,
@@ -56,20 +64,18 @@ fn extent(problem: &Problem, precision: Precision) -> Extent {
     }
 }
 
-fn cell_bytes(problem: &Problem, options: &Options) -> u64 {
-    let values = 2 * 3 + Planes::of(problem).count + 4 * usize::from(options.maxima);
+fn cell_bytes(problem: &Problem, options: &Options, depths: Depths) -> u64 {
+    let values = 2 * depths.planes() + Planes::of(problem).count + 4 * usize::from(options.maxima);
     (values * Real::size(options.precision)) as u64
 }
 
 /// The bytes of the fields, if the grid is not cut.
-pub(super) fn field_bytes(problem: &Problem, options: &Options) -> u64 {
-    extent(problem, options.precision).elements() * cell_bytes(problem, options)
+pub(super) fn field_bytes(problem: &Problem, options: &Options, depths: Depths) -> u64 {
+    extent(problem, options.precision).elements() * cell_bytes(problem, options, depths)
 }
 
 /// Refuses a grid that does not fit.
-pub(super) fn cut(device: &Device, problem: &Problem, options: &Options) -> Result<Layout> {
-    // First without halos, since an absurd grid has too many slabs to list.
-    device.require_memory(field_bytes(problem, options))?;
+fn cut(device: &Device, problem: &Problem, options: &Options, depths: Depths) -> Result<Layout> {
     // Kernels count single values with an i32, and a cell may have four in one buffer.
     let mut info = device.info().clone();
     let countable = i32::MAX as u64 * Real::size(options.precision) as u64;
@@ -83,7 +89,7 @@ pub(super) fn cut(device: &Device, problem: &Problem, options: &Options) -> Resu
     if problem.is_periodic(1) {
         layout.wrap_around(HALO);
     }
-    device.require_memory(layout.elements() * cell_bytes(problem, options))?;
+    device.require_memory(layout.elements() * cell_bytes(problem, options, depths))?;
     Ok(layout)
 }
 
@@ -105,9 +111,10 @@ fn shares(problem: &Problem, members: usize) -> Result<Vec<Range<u32>>> {
 pub(super) fn new_state(
     device: &Device,
     layout: &Layout,
-    precision: Precision,
+    encoding: &Encoding,
 ) -> Result<Field<Real>> {
-    Field::new(device, "state", &Arc::new(widened(layout, 3)), precision)
+    let layout = Arc::new(widened(layout, encoding.depths.planes()));
+    Field::new(device, "state", &layout, encoding.precision)
 }
 
 /// Whether water can leave a cell other than through its faces.
@@ -116,7 +123,7 @@ pub(super) fn has_sinks(problem: &Problem) -> bool {
         .inflows
         .iter()
         .flat_map(|inflow| &inflow.discharge.points);
-    flows.any(|[_, flow]| *flow < 0.0) || infiltrates(problem) || problem.nodata == Nodata::Outfall
+    flows.any(|[_, flow]| *flow < 0.0) || infiltrates(problem)
 }
 
 pub(super) fn infiltrates(problem: &Problem) -> bool {
@@ -127,40 +134,54 @@ pub(super) fn infiltrates(problem: &Problem) -> bool {
 }
 
 impl Memory {
-    pub fn new(
-        device: &Device,
-        problem: &Problem,
-        options: &Options,
-        layout: Layout,
-        marks: &Marks,
-    ) -> Result<Self> {
-        let (layout, precision) = (Arc::new(layout), options.precision);
+    /// A grid that does not fit is refused before any map is read.
+    pub fn new(device: &Device, problem: &Problem, options: &Options) -> Result<(Self, Marks)> {
+        // First without halos, since an absurd grid has too many slabs to list.
+        device.require_memory(field_bytes(problem, options, Depths::Plain))?;
+        let sample = Sample::of(problem);
+        let depths = sample.depths(problem, options);
+        let (layout, precision) = (
+            Arc::new(cut(device, problem, options, depths)?),
+            options.precision,
+        );
         let tuned = (problem.scheme.tuning()).tile(device.info(), precision, problem.cells);
         let tiling = (options.tiling)
             .or(tuned.map(|[lanes, rows]| Tiling { lanes, rows }))
             .unwrap_or_else(|| Tiling::choose(device.info(), problem));
         let tiles = Tiles::new(tiling, problem, &layout);
-        let (ground, rain_shares) = Ground::new(device, problem, options, &layout)?;
-        let forcings = Forcings::new(problem, ground.datum, &marks.inflow_cells());
-        let model = model(problem, &forcings, marks, &tiles);
 
-        let mut ledger = forcings.orders;
+        let marks = Marks::new(problem, depths)?;
+        let outline = Outline::scan(problem)?;
+        let encoding = Encoding::new(problem, options, &sample, &outline);
+        let boundaries = Boundaries::new(problem, &outline, &encoding)?;
+        let driven = &boundaries.driven;
+        let forcings = Forcings::new(problem, encoding.datum, &marks.inflow_cells(), driven);
+        let model = model(problem, &boundaries, &marks, &tiles);
+
+        let mut ledger = [&boundaries.conditions[..], &boundaries.far_fields].concat();
         ledger.resize((model.budgets + model.tiles) as usize, [0.0; 4]);
         for (place, probe) in marks.probes() {
             ledger[model.weights as usize + place] = probe.weights;
         }
-        let sleepless = [forcings.driven_cells, parcels::sentries(&layout, &tiles)].concat();
-        let table = marks.table(&tiles, [model.inflows, model.probes], &sleepless);
+        let mut sleepless = parcels::sentries(&layout, &tiles);
+        sleepless.extend(driven.iter().flat_map(|each| &each.cells));
+        let mut table = marks.table(&tiles, [model.inflows, model.probes], &sleepless);
+        for (cell, _) in &boundaries.coded_beds {
+            (tiles.near(problem, *cell)).for_each(|tile| table[tile][3] = 1);
+        }
+        let reported = parcels::reported(&model, &marks, driven);
+        let (ground, rain_shares) =
+            Ground::new(device, problem, encoding, boundaries.coded_beds, &layout)?;
         let maxima = (options.maxima).then(|| Field::new(device, "maxima", &layout, precision));
         let mut tables = Tables {
             device,
             precision,
             bytes: 0,
         };
-        Ok(Self {
+        let memory = Self {
             states: [
-                new_state(device, &layout, precision)?,
-                new_state(device, &layout, precision)?,
+                new_state(device, &layout, &encoding)?,
+                new_state(device, &layout, &encoding)?,
             ],
             ground: Arc::new(ground),
             rain_shares,
@@ -168,19 +189,24 @@ impl Memory {
             nothing: tables.zeros("nothing", 1)?,
             marks: tables.holding("marks", &table)?,
             ledger: tables.holding("ledger", &ledger)?,
-            reported: parcels::reported(&model, marks, &forcings.forcings),
-            signals: tables.zeros("signals", 1 + tiles.count())?,
+            reported,
+            signals: tables.zeros("signals", SIGNALS as usize + tiles.count())?,
             forcings: tables.holding("forcings", &forcings.forcings)?,
             is_forced: forcings.any,
             segments: tables.holding("segments", &forcings.segments)?,
+            driven_faces: tables.holding("driven faces", &forcings.faces)?,
+            far_field_rate: boundaries.far_field_rate,
+            outfalls: boundaries.outfalls,
+            leaks: boundaries.leaks,
             progress: tables.zeros("progress", 1)?,
             records: tables.zeros("records", RECORDS)?,
-            readings: tables.zeros("readings", (RECORDS * marks.readings.len()).max(1))?,
-            bytes: tables.bytes + layout.elements() * cell_bytes(problem, options),
+            readings: tables.zeros("readings", RECORDS * marks.readings.len())?,
+            bytes: tables.bytes + layout.elements() * cell_bytes(problem, options, depths),
             layout,
             tiles,
             model,
-        })
+        };
+        Ok((memory, marks))
     }
 }
 
@@ -192,7 +218,9 @@ struct Tables<'a> {
 }
 
 impl Tables<'_> {
+    /// An empty buffer cannot be bound, so it has one element at least.
     fn zeros<T: Element>(&mut self, label: &str, length: usize) -> Result<Buffer<T>> {
+        let length = length.max(1);
         self.bytes += (length * T::size(self.precision)) as u64;
         self.device.buffer(label, length, self.precision)
     }
@@ -204,9 +232,9 @@ impl Tables<'_> {
     }
 }
 
-fn model(problem: &Problem, forcings: &Forcings, marks: &Marks, tiles: &Tiles) -> Model {
-    let rim = forcings.orders.len() as i32;
-    let probes = 2 * rim + problem.inflows.len() as i32;
+fn model(problem: &Problem, boundaries: &Boundaries, marks: &Marks, tiles: &Tiles) -> Model {
+    let faces = boundaries.conditions.len() as i32;
+    let probes = 3 * faces + problem.inflows.len() as i32;
     let probe_count = PIECE * marks.readings.len() as i32;
     Model {
         inverse_width: problem.cell_size.map(f64::recip),
@@ -214,14 +242,15 @@ fn model(problem: &Problem, forcings: &Forcings, marks: &Marks, tiles: &Tiles) -
         root_gravity: problem.gravity.sqrt(),
         cells: problem.cells.map(|cells| cells as i32),
         periodic: [0, 1].map(|axis| problem.is_periodic(axis).into()),
-        rim,
-        inflows: 2 * rim,
+        far_fields: faces,
+        inner_cells: 2 * faces,
+        inflows: 3 * faces,
         probes,
-        section_probes: probes + PIECE * problem.gauges.len() as i32,
+        section_probes: probes + PIECE * marks.gauge_readings() as i32,
         weights: probes + probe_count,
         budgets: probes + 2 * probe_count,
         tiles: tiles.count() as i32,
-        has_budget: (forcings.leaks || has_sinks(problem) || !problem.inflows.is_empty()).into(),
+        has_budget: (boundaries.leaks || has_sinks(problem) || !problem.inflows.is_empty()).into(),
     }
 }
 

@@ -4,9 +4,11 @@
 //! batches and reads their records later. At the time of a frame the device pauses itself, and the
 //! steps that are still queued do nothing.
 
+mod boundary;
 mod breakdown;
 #[cfg(test)]
 mod edit;
+mod encoding;
 mod fields;
 mod forcing;
 mod ground;
@@ -16,23 +18,29 @@ mod live;
 mod log;
 mod marks;
 mod memory;
+mod outline;
 mod parcels;
+mod peaks;
 mod saving;
 mod shared;
 mod step;
 #[cfg(test)]
 mod tests;
 mod tiling;
+mod volume;
 
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use boundary::Outfalls;
 pub(crate) use fields::Snapshot;
-pub use fields::{Field, Statistics, Volume};
+pub use fields::{Field, Statistics};
 pub(crate) use log::Batch;
 pub use log::{Budget, GaugeSummary, Step};
+pub use peaks::Peak;
 pub(crate) use tiling::Tiling;
+pub use volume::Volume;
 
 use super::Options;
 use super::problem::Problem;
@@ -41,7 +49,6 @@ use crate::grid::{self, Batches, RECORDS};
 use crate::{Error, Result};
 use fields::View;
 use log::{Log, multiple};
-use marks::Marks;
 use memory::Memory;
 use shared::{NEVER, PAUSED, Progress, RESUME, RUNNING, UNPHYSICAL};
 use step::{Clock, current_state};
@@ -103,10 +110,8 @@ impl Solver {
             )));
         }
         problem.check().map_err(Error::Usage)?;
-        let layout = memory::cut(device, problem, options)?;
-        let marks = Marks::new(problem)?;
-        let memory = Memory::new(device, problem, options, layout, &marks)?;
-        let mut log = Log::new(problem, &memory.ground, &marks)?;
+        let (memory, marks) = Memory::new(device, problem, options)?;
+        let mut log = Log::new(problem, &memory.ground, &marks, options.keeps_peaks())?;
         log.rain_area = memory.rain_shares.total * problem.cell_area();
         log.initial_volume =
             initial::set_initial_state(device, problem, &memory.ground, &memory.states[0])?;
@@ -193,17 +198,17 @@ impl Solver {
     pub fn statistics(&self) -> Result<Statistics> {
         let progress = self.memory.progress.read_all()?.wait()?[0];
         let (area, log) = (self.problem.cell_area(), &self.log);
-        (self.view(progress.tick)).statistics(
-            &progress,
-            area,
-            log.initial_volume,
-            log.latest.budget,
-        )
+        (self.view(progress.tick)).statistics(area, log.initial_volume, log.latest.budget)
     }
 
     /// What each gauge has seen, in the scenario's order.
     pub fn gauges(&self) -> Vec<GaugeSummary> {
         self.log.gauges.clone()
+    }
+
+    /// How many faces of the outfalls became which kind.
+    pub fn outfalls(&self) -> Outfalls {
+        self.memory.outfalls
     }
 
     /// Copies the state on the device, and does not wait for that. The memory of the last snapshot
@@ -217,7 +222,7 @@ impl Solver {
             .filter(|spare| Arc::strong_count(spare) == 1)
         {
             Some(spare) => spare,
-            None => Arc::new(memory::new_state(&self.device, layout, ground.precision)?),
+            None => Arc::new(memory::new_state(&self.device, layout, &ground.encoding)?),
         };
         let copies = self.view(self.progress.tick).state.copy_to(&state)?;
         self.device.record(&copies)?.submit()?;
@@ -256,18 +261,19 @@ impl Solver {
 
     /// The device memory that the fields of a run take.
     pub(crate) fn bytes_needed(problem: &Problem, options: &Options) -> u64 {
-        memory::field_bytes(problem, options)
+        let depths = encoding::Sample::of(problem).depths(problem, options);
+        memory::field_bytes(problem, options, depths)
     }
 
     /// The least traffic to and from the device's memory that one step over every cell causes.
     pub(crate) fn bytes_per_step(&self) -> u64 {
         let ground = &self.memory.ground;
-        let values = 6 * self.problem.scheme.launches()
+        let values = 2 * ground.encoding.depths.planes() * self.problem.scheme.launches()
             + ground.planes.count
             + 3 * usize::from(self.problem.scheme == super::Scheme::Kp07)
             + 4 * usize::from(self.memory.maxima.is_some());
         let [nx, ny] = self.problem.cells.map(u64::from);
-        nx * ny * (values * Real::size(ground.precision)) as u64
+        nx * ny * (values * Real::size(ground.encoding.precision)) as u64
     }
 
     fn view(&self, tick: u32) -> View<'_> {

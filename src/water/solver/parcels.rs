@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
+use super::boundary::Driven;
 use super::marks::Marks;
 use super::memory::{Memory, Quad};
-use super::shared::{BUDGET_SLOT, Forcing, Model, Packing, RATE_SLOT};
+use super::shared::{BUDGET_SLOT, FIRST_SIGNAL_SLOT, Model, Packing, SIGNALS};
 use super::tiling::Tiles;
 use crate::Result;
 use crate::device::{Buffer, Command, Device, Element};
@@ -15,21 +16,12 @@ use crate::grid::{Layout, Pool};
 use crate::shader::BUILT_IN;
 
 /// Each place in the ledger that a tile writes and the clock reads, after the row of its cell.
-pub(super) fn reported(model: &Model, marks: &Marks, forcings: &[Forcing]) -> Vec<(u32, i32)> {
-    let [nx, ny] = model.cells;
-    let row_of = |cell: i32| match cell {
-        _ if cell < 2 * ny => cell % ny,
-        _ if cell < 2 * ny + nx => 0,
-        _ => ny - 1,
-    };
-    let rim = (forcings
-        .iter()
-        .flat_map(|span| span.first_cell..span.end_cell))
-    .map(|cell| (row_of(cell) as u32, model.rim + cell));
+pub(super) fn reported(model: &Model, marks: &Marks, driven: &[Driven]) -> Vec<(u32, i32)> {
+    let faces = (driven.iter()).flat_map(|each| each.cells.iter().zip(&each.faces));
+    let inner_cells = faces.map(|([_, row], face)| (*row, model.inner_cells + face.number));
     let probes = (marks.probes()).map(|(at, probe)| (probe.cell[1], model.probes + at as i32));
-    let mut places: Vec<_> = rim.chain(probes).collect();
+    let mut places: Vec<_> = inner_cells.chain(probes).collect();
     places.sort_unstable();
-    places.dedup();
     places
 }
 
@@ -56,12 +48,13 @@ pub(super) fn pooling(device: &Device, memory: &Memory) -> Result<Vec<Command>> 
     for rows in &shares {
         let own = memory.reported.iter().filter(|(row, _)| rows.contains(row));
         let first = places.len();
-        places.extend([BUDGET_SLOT, RATE_SLOT]);
+        places.push(BUDGET_SLOT);
+        places.extend((0..SIGNALS).map(|signal| FIRST_SIGNAL_SLOT - signal));
         places.extend(own.map(|&(_, place)| place));
         slots.push(first..places.len());
     }
 
-    let precision = memory.ground.precision;
+    let precision = memory.ground.encoding.precision;
     let table: Buffer<i32> = device.buffer("places", places.len(), precision)?;
     table.write(0, &places)?;
     let pool = Pool::<Quad>::new(device, "parcel", slots.iter().map(Range::len), precision)?;

@@ -1,14 +1,14 @@
 //! The solver's part of a checkpoint: the state, the maxima, the clock and the host's log.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::encoding::Depths;
 use super::log::{Account, multiple};
-use super::shared::{Progress, RESUME, RUNNING};
+use super::shared::{Progress, RESUME, RUNNING, SIGNALS};
 use super::step::current_state;
-use super::{SAME_TIME, Solver};
+use super::{Peak, SAME_TIME, Solver};
 use crate::Result;
 use crate::device::Element;
 use crate::io::checkpoint::{Array, Draft, Reader};
@@ -26,11 +26,8 @@ struct Clock {
     frames: u64,
 }
 
-/// A part of the ledger that one step hands to the next, and the first few of its four values.
-struct Entries {
-    places: Range<usize>,
-    array: Array,
-}
+/// What the clock reads of the cell inside a boundary face.
+const INNER_CELL: [&str; 3] = ["depth", "outward_velocity", "tangential_velocity"];
 
 impl Solver {
     /// No batch may be in flight, and the news must have been taken.
@@ -39,7 +36,7 @@ impl Solver {
         let (memory, latest) = (&self.memory, self.latest());
         (draft.header.device, draft.header.device_bytes) =
             (self.device.info().label(), self.device_bytes());
-        draft.header.precision = memory.ground.precision.into();
+        draft.header.precision = memory.ground.encoding.precision.into();
         (draft.header.step, draft.header.time) = (latest.number, latest.time);
         // A run that ended on a frame's time has not counted that frame.
         let next_frame = (self.problem.frame_every).map(|every| multiple(self.frames, every));
@@ -53,24 +50,30 @@ impl Solver {
         draft.add_state("clock", &clock);
         draft.add_state("account", &self.log.account());
 
-        // Of the rim, the clock reads only these, and several devices pool no others.
+        let depths = memory.ground.encoding.depths;
+        draft.add_state("base_depth", &depths.base());
+
+        // The clock reads only the driven faces, and several devices pool no others.
         let driven: HashSet<i32> = memory.reported.iter().map(|&(_, place)| place).collect();
-        let is_read = |place| place >= memory.model.inflows || driven.contains(&place);
-        for Entries { places, array } in self.entries() {
-            let mut numbers = Vec::new();
-            for (place, entry) in places.clone().zip(memory.ledger.read(places)?.wait()?) {
-                let entry = if is_read(place as i32) {
-                    entry
-                } else {
-                    [0.0; 4]
-                };
-                numbers.extend(&entry[..array.quantities.len()]);
-            }
-            draft.add_array(array, move |writer| writer.numbers(&numbers));
+        let places = memory.model.inner_cells..memory.model.inflows;
+        let entries = (memory.ledger).read(places.start as usize..places.end as usize)?;
+        let mut numbers = Vec::new();
+        for (place, entry) in places.clone().zip(entries.wait()?) {
+            let entry = if driven.contains(&place) {
+                entry
+            } else {
+                [0.0; 4]
+            };
+            numbers.extend(&entry[..INNER_CELL.len()]);
         }
-        let [water, maxima] = self.arrays();
-        (self.view(self.progress.tick).state).save(&self.device, water, draft)?;
-        (memory.maxima.as_ref()).map_or(Ok(()), |field| field.save(&self.device, maxima, draft))
+        let rim = self.rim_array(places.len() as u64);
+        draft.add_array(rim, move |writer| writer.numbers(&numbers));
+        let state = self.view(self.progress.tick).state;
+        state.save(&self.device, self.water_array(depths), draft)?;
+        let maxima = memory.maxima.as_ref();
+        maxima.map_or(Ok(()), |field| {
+            field.save(&self.device, self.maxima_array(), draft)
+        })
     }
 
     /// Takes a new solver to where a checkpoint of its problem was written.
@@ -102,56 +105,112 @@ impl Solver {
             ..Progress::zeroed()
         };
         self.memory.progress.write(0, &[self.progress])?;
+        if reader.version == 1 {
+            self.complete_first_version()?;
+        }
         self.start_clock(RESUME, self.next_pause())
+    }
+
+    /// Version 1 kept no peaks, and its runs could lose water to rounding.
+    fn complete_first_version(&mut self) -> Result<()> {
+        let undated = |(value, _)| Peak {
+            value,
+            ..Peak::default()
+        };
+        self.log.peaks = self.mapped_peaks()?.map(|peaks| peaks.map(undated));
+        self.log.inherited_error = self.statistics()?.volume.error;
+        Ok(())
     }
 
     fn restore_memory(&self, reader: &mut Reader, tick: u32) -> Result<()> {
         let (device, memory) = (&self.device, &self.memory);
-        for Entries { places, array } in self.entries() {
-            let mut entries = memory.ledger.read(places.clone())?.wait()?;
-            let kept = array.quantities.len();
-            reader.array(&array, |reader| {
-                for entry in &mut entries {
-                    entry[..kept].copy_from_slice(&reader.numbers(kept)?);
-                }
-                Ok(())
-            })?;
-            memory.ledger.write(places.start, &entries)?;
+        self.restore_inner_cells(reader)?;
+        // Version 1 has here what rounding owed each inflow, which is less than a depth resolves.
+        if let Some(owed) = reader.next_array().filter(|_| reader.version == 1) {
+            reader.bytes(&owed, |_| Ok(()))?;
         }
-
-        let [water, maxima] = self.arrays();
         let current = current_state(&self.problem, tick);
-        memory.states[current].restore(device, &water, reader)?;
+        self.restore_water(reader, current)?;
         let copies = memory.states[current].copy_to(&memory.states[1 - current])?;
         device.record(&copies)?.submit()?;
         if let Some(field) = &memory.maxima {
-            field.restore(device, &maxima, reader)?;
+            field.restore(device, &self.maxima_array(), reader)?;
         }
         // Every tile is woken, and the dry ones fall asleep again after one step.
-        memory.signals.write(1, &vec![tick; memory.tiles.count()])
+        (memory.signals).write(SIGNALS as usize, &vec![tick; memory.tiles.count()])
     }
 
-    fn arrays(&self) -> [Array; 2] {
-        let number = self.memory.ground.precision.into();
-        let array = |name, quantities: &[&str]| {
-            Array::new(name, number, self.problem.cells.map(u64::from), quantities)
+    fn restore_inner_cells(&self, reader: &mut Reader) -> Result<()> {
+        let (ledger, model) = (&self.memory.ledger, self.memory.model);
+        // Version 1 has only the faces of the grid's edges, which come first.
+        let count = match reader.version {
+            1 => 2 * (model.cells[0] + model.cells[1]),
+            _ => model.inflows - model.inner_cells,
         };
-        [
-            array("water", &["depth", "discharge_x", "discharge_y"]),
-            array("maxima", &["depth", "speed", "hazard", "arrival_time"]),
-        ]
+        let first = model.inner_cells as usize;
+        let mut entries = ledger.read(first..first + count as usize)?.wait()?;
+        reader.array(&self.rim_array(count as u64), |reader| {
+            for entry in &mut entries {
+                entry[..INNER_CELL.len()].copy_from_slice(&reader.numbers(INNER_CELL.len())?);
+            }
+            Ok(())
+        })?;
+        ledger.write(first, &entries)
     }
 
-    fn entries(&self) -> [Entries; 2] {
-        let (model, number) = (self.memory.model, self.memory.ground.precision.into());
-        let entries = |name, places: Range<i32>, quantities: &[&str]| Entries {
-            array: Array::new(name, number, [places.len() as u64, 1], quantities),
-            places: places.start as usize..places.end as usize,
-        };
-        let edge = ["depth", "outward_velocity", "tangential_velocity"];
-        [
-            entries("rim", model.rim..model.inflows, &edge),
-            entries("inflows", model.inflows..model.probes, &["depth_owed"]),
-        ]
+    fn restore_water(&self, reader: &mut Reader, current: usize) -> Result<()> {
+        let (state, ground) = (&self.memory.states[current], &self.memory.ground);
+        let depths = ground.encoding.depths;
+        if reader.version > 1 || depths == Depths::Plain {
+            if reader.version > 1 && reader.state::<f64>("base_depth")? != depths.base() {
+                return Err(reader.damaged("its base depth is not the scenario's"));
+            }
+            return state.restore(&self.device, &self.water_array(depths), reader);
+        }
+        let [nx, ny] = self.problem.cells;
+        reader.array(&self.water_array(Depths::Plain), |reader| {
+            for band in state.bands(0..ny) {
+                let length = depths.planes() * ground.pitch;
+                let mut rows = vec![0.0; band.len() * length];
+                for row in rows.chunks_exact_mut(length) {
+                    let cells = reader.numbers(3 * nx as usize)?;
+                    for (column, &[depth, east, north]) in cells.as_chunks().0.iter().enumerate() {
+                        ground.encoding.write_depth(row, column, depth);
+                        (row[ground.pitch + column], row[2 * ground.pitch + column]) =
+                            (east, north);
+                    }
+                }
+                state.write(band.start, &rows)?;
+            }
+            Ok(())
+        })?;
+        self.device.record(&state.halo_exchange()?)?.submit()
+    }
+
+    fn array(&self, name: &str, shape: [u64; 2], quantities: &[&str]) -> Array {
+        Array::new(
+            name,
+            self.memory.ground.encoding.precision.into(),
+            shape,
+            quantities,
+        )
+    }
+
+    fn rim_array(&self, faces: u64) -> Array {
+        self.array("rim", [faces, 1], &INNER_CELL)
+    }
+
+    fn water_array(&self, depths: Depths) -> Array {
+        let all = ["depth", "discharge_x", "discharge_y", "depth_remainder"];
+        self.array(
+            "water",
+            self.problem.cells.map(u64::from),
+            &all[..depths.planes()],
+        )
+    }
+
+    fn maxima_array(&self) -> Array {
+        let quantities = ["depth", "speed", "hazard", "arrival_time"];
+        self.array("maxima", self.problem.cells.map(u64::from), &quantities)
     }
 }

@@ -1,5 +1,6 @@
 //! The launches that make one time step.
 
+use super::encoding::Depths;
 use super::memory::{Memory, has_sinks, infiltrates};
 use super::parcels;
 use super::shared::{AFTER_STEP, Mesh, Model, Schedule};
@@ -42,6 +43,7 @@ impl Clock {
             courant: problem.courant.unwrap_or(problem.scheme.default_courant()),
             largest_courant: problem.scheme.largest_courant(),
             heaviest_rain_share: memory.rain_shares.heaviest,
+            far_field_rate: memory.far_field_rate,
             forcings: if memory.is_forced {
                 memory.forcings.len() as i32
             } else {
@@ -71,6 +73,7 @@ impl Clock {
             memory.signals.storage(),
             memory.forcings.storage(),
             memory.segments.storage(),
+            memory.driven_faces.storage(),
         ];
         (self.kernel).launch(
             Schedule::to_bytes(&[schedule], self.precision),
@@ -106,11 +109,19 @@ fn source(
     if !options.specialised.unwrap_or(gains) {
         return Ok(source);
     }
-    let mut uses = vec![("MAY_KEEP_MAXIMA", options.maxima)];
+    let mut uses = vec![
+        ("MAY_KEEP_MAXIMA", options.maxima),
+        ("MAY_KEEP_PEAKS", options.keeps_peaks()),
+        (
+            "MAY_HAVE_REMAINDERS",
+            memory.ground.encoding.depths != Depths::Plain,
+        ),
+    ];
     if !is_flat {
         uses.extend([
             ("MAY_HAVE_MAPS", memory.ground.planes.count > 1),
             ("MAY_HAVE_SINKS", has_sinks(problem)),
+            ("MAY_LEAK", memory.leaks),
             ("MAY_RAIN", !problem.rain.is_zero()),
         ]);
     }
@@ -175,6 +186,7 @@ fn mesh(
 ) -> Mesh {
     let Memory { layout, tiles, .. } = memory;
     let (slab, planes) = (&layout.slabs[piece.slab], memory.ground.planes);
+    let depths = memory.ground.encoding.depths;
     let constant = |map: &Map| map.constant().map_or(0.0, |value| value.max(0.0));
     let at = |plane: usize| (plane * layout.pitch) as i32;
     let wraps = problem.is_periodic(1) && layout.slabs.len() == 1;
@@ -183,6 +195,7 @@ fn mesh(
         manning_squared: constant(&problem.manning).powi(2),
         infiltration: constant(&problem.infiltration),
         wet_depth: problem.wet_depth,
+        base_depth: depths.base(),
         manning_at: at(planes.manning_squared),
         rain_share_at: at(planes.rain_share),
         infiltration_at: at(planes.infiltration),
@@ -199,6 +212,8 @@ fn mesh(
         is_second: (launch == 1).into(),
         is_last: (launch + 1 == problem.scheme.launches()).into(),
         keeps_maxima: options.maxima.into(),
+        keeps_peaks: options.keeps_peaks().into(),
+        has_remainders: (depths != Depths::Plain).into(),
         skips_dry: options.skip_dry.into(),
         has_sinks: has_sinks(problem).into(),
         infiltrates: infiltrates(problem).into(),

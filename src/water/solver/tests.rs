@@ -91,7 +91,7 @@ fn valley() -> Problem {
         true => f64::NAN,
         false => 50.0 + 0.05 * (x - 126.0).abs() + 0.1 * (y * 0.9).sin(),
     });
-    problem.nodata = Nodata::Outfall;
+    problem.voids = Nodata::Outfall;
     problem.manning = problem.map(|x, _| 0.01 + 1e-4 * x);
     problem.infiltration = Map::Constant(1e-4);
     let shape = Shape::Circle {
@@ -107,14 +107,8 @@ fn valley() -> Problem {
         then: None,
     };
     problem.boundaries[0] = vec![
-        Span {
-            cells: 2..15,
-            boundary: Boundary::Discharge(Series::constant(3.0)),
-        },
-        Span {
-            cells: 6..8,
-            boundary: level,
-        },
+        Span::part(2..15, Boundary::Discharge(Series::constant(3.0))),
+        Span::part(6..8, level),
     ];
     problem.set_edge(2, Boundary::Outfall);
     problem.inflows.push(Inflow {
@@ -136,10 +130,7 @@ fn slabs_and_tiles_do_not_change_the_fields() {
         for &scheme in Scheme::ALL {
             let mut leaky = choppy(scheme, [9, 11], [0; 2]);
             leaky.set_edge(1, Boundary::Open);
-            leaky.boundaries[3] = vec![Span {
-                cells: 3..6,
-                boundary: Boundary::Open,
-            }];
+            leaky.boundaries[3] = vec![Span::part(3..6, Boundary::Open)];
             problems.extend([leaky, periodic(choppy(scheme, [9, 11], [0; 2]))]);
         }
         for problem in problems {
@@ -259,7 +250,7 @@ fn dry_tiles_sleep_without_changing_anything() {
             .memory
             .signals
             .read_all();
-        assert!(alarms.unwrap().wait().unwrap()[1..].contains(&0));
+        assert!(alarms.unwrap().wait().unwrap()[shared::SIGNALS as usize..].contains(&0));
     });
 }
 
@@ -506,6 +497,7 @@ fn terrain_takes_at_most_56_bytes_a_cell() {
         ..valley()
     };
     problem.infiltration = problem.map(|x, _| 1e-9 * x);
+    (problem.rain, problem.rain_pattern) = (Series::constant(1e-6), problem.map(|x, _| x));
     assert_eq!(
         Solver::bytes_needed(&problem, &Options::default()),
         56 << 20

@@ -76,6 +76,19 @@ impl Tiles {
         self.first_rows.len() * self.across as usize
     }
 
+    /// The tiles whose results a boundary face beside a cell can change, some more than once.
+    pub fn near(&self, problem: &Problem, cell: [u32; 2]) -> impl Iterator<Item = usize> {
+        let [columns, rows] = [0, 1].map(|axis| {
+            let (count, wraps) = (problem.cells[axis] as i32, problem.is_periodic(axis));
+            let indices = (-(HALO as i32)..=HALO as i32).map(move |by| cell[axis] as i32 + by);
+            indices.map(move |index| match wraps {
+                true => index.rem_euclid(count) as u32,
+                false => index.clamp(0, count - 1) as u32,
+            })
+        });
+        rows.flat_map(move |row| columns.clone().map(move |column| self.of([column, row])))
+    }
+
     /// The tile that owns a cell.
     pub fn of(&self, [column, row]: [u32; 2]) -> usize {
         let tile_row = self.first_rows.partition_point(|&first| first <= row) - 1;

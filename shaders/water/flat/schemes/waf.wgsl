@@ -19,8 +19,8 @@ fn flux(left: Side, right: Side, ratio: Ratio) -> Cells {
     let l = speeds(left.q);
     let r = speeds(right.q);
     let middle = middle_depth(left.q, right.q);
-    let into_left = wave_speed(left.q.h, l.inverse_root_h, middle);
-    let into_right = wave_speed(right.q.h, r.inverse_root_h, middle);
+    let into_left = wave_speed(depth_of(left.q), l.inverse_root_h, middle);
+    let into_right = wave_speed(depth_of(right.q), r.inverse_root_h, middle);
     let slow = l.u - into_left;
     let fast = r.u + into_right;
     // Both middle states have the same depth and discharge. The jumps to them are multiples of the
@@ -28,11 +28,11 @@ fn flux(left: Side, right: Side, ratio: Ratio) -> Cells {
     // stays so to the last bit. The limiter would take the sign of any noise.
     let jump = difference(right.q, left.q);
     let parting = r.u - l.u;
-    let rise = (into_right * jump.h - left.q.h * parting) / (fast - slow);
-    let swept_left = left.q.h * into_left;
-    let kick = (swept_left * parting - (into_left * into_right) * jump.h) / (swept_left + right.q.h * into_right);
+    let rise = (into_right * jump.h - depth_of(left.q) * parting) / (fast - slow);
+    let swept_left = depth_of(left.q) * into_left;
+    let kick = (swept_left * parting - (into_left * into_right) * jump.h) / (swept_left + depth_of(right.q) * into_right);
     let shear = l.u + kick;
-    let across_slow = Cells(rise, left.q.h * kick + rise * shear, rise * l.v);
+    let across_slow = Cells(rise, depth_of(left.q) * kick + rise * shear, rise * l.v);
     let across_fast = Cells(jump.h - rise, jump.along - across_slow.along, (jump.h - rise) * r.v);
 
     let own = right.own;

@@ -56,10 +56,11 @@ impl WaterFlow {
             problem.cells,
             problem.cell_size,
         );
-        let ground = solver.ground_layout();
+        let layout = solver.water_layout();
         for band in &mut sampler.bands {
-            (band.ground_pitch, band.drains_at) = (ground.pitch as i32, ground.drains_at as i32);
-            band.datum = ground.datum as f32;
+            band.state_planes = layout.state_planes as i32;
+            band.ground_pitch = layout.ground_pitch as i32;
+            (band.datum, band.base_depth) = (layout.datum as f32, layout.base_depth as f32);
         }
 
         let nx = problem.cells[0];

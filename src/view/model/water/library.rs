@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::io::raster::{Raster, Sidecars};
-use crate::io::series::{Quantity, Series};
 use crate::io::text;
 use crate::view::model::File;
-use crate::water::scenario::{Files, locate};
+use crate::water::scenario::{Files, locate, read_table};
 use crate::{Error, Result};
 
 pub(in crate::view) struct Library {
@@ -78,12 +77,10 @@ impl Files for Library {
         Ok(Arc::clone(&rasters[name]))
     }
 
-    fn series(&self, name: &str, quantity: Quantity) -> Result<Series> {
+    fn text(&self, name: &str) -> Result<(String, String)> {
         match &self.source {
-            Source::Folder(folder) => Series::read(&locate(folder, name), quantity),
-            Source::Memory(files) => {
-                Series::parse(name, &decode(name, find(files, name)?)?, quantity)
-            }
+            Source::Folder(folder) => read_table(&locate(folder, name)),
+            Source::Memory(files) => Ok((name.to_owned(), decode(name, find(files, name)?)?)),
         }
     }
 }

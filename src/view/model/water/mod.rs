@@ -15,7 +15,7 @@ pub(in crate::view) use library::{Library, Source};
 use super::{Domain, File, Flow, Gauge, Kind, Model, Quantity, Settings, Tool};
 use crate::view::look::{Look, Palette};
 use crate::view::shared::{DEPTH, MAX_DEPTH, WATER_LEVEL, WATER_SPEED};
-use crate::water::scenario::description::{self, Description, Grid, Shown, Spatial};
+use crate::water::scenario::description::{self, Description, Grid, Shown};
 use crate::water::{Scenario, Scheme};
 use crate::{Device, Precision, Result};
 use earthworks::Earthworks;
@@ -202,7 +202,7 @@ impl Model for Water {
             let Scenario { problem, site, .. } = self.resolved(with)?;
             let built = Earthworks::new(&problem, &with.strokes).bed();
             bed = saving::raster_files(&format!("{name}-bed"), &built, &site);
-            description.terrain.bed = Some(Spatial::Raster(bed[0].0.clone()));
+            description.set_raster_bed(&bed[0].0);
             description.grid = Grid::default();
         }
         bed.insert(

@@ -35,15 +35,14 @@ pub(super) fn relocate(description: &mut Description, library: &Library) {
             *name = library.name_from_elsewhere(name);
         }
     }
-    let edges = boundary
-        .iter_mut()
-        .flatten()
-        .filter_map(|stretch| match &mut stretch.condition {
-            Condition::Level { level: series, .. } | Condition::Discharge { discharge: series } => {
-                Some(series)
-            }
-            Condition::Plain { .. } => None,
-        });
+    let stretches = boundary.edges.iter_mut().flatten().chain(&mut boundary.all);
+    let edges = stretches.filter_map(|stretch| match &mut stretch.condition {
+        Condition::Level { level: table, .. }
+        | Condition::Discharge { discharge: table }
+        | Condition::Wave { wave: table }
+        | Condition::Rating { rating: table } => Some(table),
+        Condition::Plain { .. } | Condition::Open { .. } | Condition::Slope { .. } => None,
+    });
     let inflows = inflow.iter_mut().map(|inflow| &mut inflow.discharge);
     for series in edges.chain(inflows).chain(&mut rain.mm_per_hour) {
         if let Temporal::File(name) = series {

@@ -1,0 +1,13 @@
+// A cell as the terrain scheme computes with it.
+
+// Depth, the velocities along and across the direction in hand, and the bed.
+alias Cell = real4;
+
+fn is_solid(bed: real) -> bool {
+    return bed > 0.5 * SOLID;
+}
+
+// (|u| + c)/Δx + (|v| + c)/Δy.
+fn wave_rate(depth: real, velocity: real2, inverse_width: real2, gravity: real) -> real {
+    return dot(abs(velocity) + sqrt(gravity * depth), inverse_width);
+}

@@ -1,0 +1,96 @@
+//! Values for a patch of a raster that has none, from the data round it.
+
+use crate::io::raster::Raster;
+use crate::water::runs::{Patch, Run, runs_where};
+
+/// Along the rows, the columns and both diagonals.
+const DIRECTIONS: [[i64; 2]; 4] = [[1, 0], [0, 1], [1, 1], [1, -1]];
+/// A channel or a ridge is followed across a gap of at most this many cells.
+const LONGEST_FEATURE: f64 = 8.0;
+
+/// What a straight line across the patch gives one of its cells.
+#[derive(Clone, Copy, Default)]
+struct Estimate {
+    value: f64,
+    /// Zero if the line does not have data at both ends.
+    weight: f64,
+    /// How far from that value the slopes beyond its ends would lead.
+    doubt: f64,
+}
+
+/// The raster's patches of nodata.
+pub(super) fn gaps(raster: &Raster) -> Vec<Patch> {
+    let rows = raster.values.chunks(raster.frame.cells[0]).zip(0..);
+    let runs = rows.flat_map(|(values, row)| {
+        let runs = runs_where(values, |value| value.is_nan()).into_iter();
+        runs.map(move |columns| (row, columns))
+    });
+    Patch::all_of(&runs.collect::<Vec<Run>>())
+}
+
+/// A cell's value, which is NaN beyond the raster too.
+pub(super) fn value_at(raster: &Raster, cell: [i64; 2]) -> f64 {
+    let [nx, ny] = raster.frame.cells.map(|count| count as i64);
+    match (0..nx).contains(&cell[0]) && (0..ny).contains(&cell[1]) {
+        true => raster.values[(cell[1] * nx + cell[0]) as usize].into(),
+        false => f64::NAN,
+    }
+}
+
+/// A copy with other values in some cells.
+pub(super) fn patched(raster: &Raster, values: &[([u32; 2], f64)]) -> Raster {
+    let mut copy = raster.clone();
+    for &([column, row], value) in values {
+        copy.values[row as usize * raster.frame.cells[0] + column as usize] = value as f32;
+    }
+    copy
+}
+
+/// Each of a patch's cells, with its value. A plane is filled exactly.
+pub(super) fn interpolated(raster: &Raster, patch: &Patch) -> Vec<([u32; 2], f64)> {
+    let cells: Vec<[i64; 2]> = patch.cells().map(|cell| cell.map(i64::from)).collect();
+    let place = |[i, j]: [i64; 2]| cells.binary_search_by_key(&(j, i), |[i, j]| (*j, *i)).ok();
+    let mut estimates = vec![[Estimate::default(); DIRECTIONS.len()]; cells.len()];
+    for (way, step) in DIRECTIONS.into_iter().enumerate() {
+        for &start in &cells {
+            let along = |count: i64| [0, 1].map(|axis| start[axis] + count * step[axis]);
+            if place(along(-1)).is_some() {
+                continue;
+            }
+            let line: Vec<usize> = (0..).map_while(|count| place(along(count))).collect();
+            let count = line.len() as i64;
+            let [before, first, last, after] =
+                [-2, -1, count, count + 1].map(|count| value_at(raster, along(count)));
+            let length = count as f64 + 1.0;
+            let slope = (last - first) / length;
+            if slope.is_nan() {
+                continue;
+            }
+            let bend = (first - before - slope).abs() + (after - last - slope).abs();
+            let spacing_squared = (step[0].abs() + step[1].abs()) as f64;
+            for (at, come) in line.into_iter().zip((1..).map(f64::from)) {
+                let spread = come * (length - come);
+                estimates[at][way] = Estimate {
+                    value: first + slope * come,
+                    weight: 1.0 / (spread * spacing_squared),
+                    doubt: match length - 1.0 <= LONGEST_FEATURE && !bend.is_nan() {
+                        true => bend * spread / length,
+                        false => f64::INFINITY,
+                    },
+                };
+            }
+        }
+    }
+    patch.cells().zip(estimates.iter().map(combined)).collect()
+}
+
+/// The weighted mean, unless one direction runs straight along a channel or a ridge. The mean
+/// would dam the one with its banks, and breach the other.
+fn combined(estimates: &[Estimate; 4]) -> f64 {
+    let known = || estimates.iter().filter(|each| each.weight > 0.0);
+    let weight: f64 = known().map(|each| each.weight).sum();
+    let mean = known().map(|each| each.weight * each.value).sum::<f64>() / weight;
+    let prominence = |each: &&Estimate| (each.value - mean).abs() - each.doubt;
+    let feature = known().max_by(|a, b| prominence(a).total_cmp(&prominence(b)));
+    (feature.filter(|each| prominence(each) > 0.0)).map_or(mean, |each| each.value)
+}
