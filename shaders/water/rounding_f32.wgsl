@@ -17,8 +17,8 @@ fn add_without_bias(depth: real, change: real, seed: u32) -> real {
     let exponent = max(bitcast<u32>(depth) & 0x7f800000u, 64u << 23u);
     let last_place = bitcast<f32>(exponent - (23u << 23u));
     let places = change * bitcast<f32>((277u << 23u) - exponent);
-    let draw = bitcast<f32>(((bitcast<u32>(change) * 0x9e3779b9u + seed) >> 9u) | 0x3f800000u) - 1.0;
-    return depth + floor(places + draw) * last_place;
+    let draw = bitcast<f32>(((bitcast<u32>(change) * 0x9e3779b9u + seed) >> 9u) | 0x3f800000u) - 1.5;
+    return depth + round(places + draw) * last_place;
 }
 
 // The new depth, and the remainder that it could not hold, which the next step is given again.

@@ -151,7 +151,6 @@ pub(crate) struct Section {
 }
 
 impl Span {
-    #[cfg(test)]
     pub fn part(cells: Range<u32>, boundary: Boundary) -> Self {
         Self {
             cells,

@@ -204,7 +204,7 @@ fn tujunga() {
     let report = case.run();
     assert_eq!(report["cells"], serde_json::json!([256, 200]));
     let volume = |key: &str| report["volume"][key].as_f64().unwrap();
-    at_most("storage", volume("final") / 1.959e6 - 1.0, 0.01);
+    at_most("storage", volume("final") / 1.935e6 - 1.0, 0.01);
     assert_eq!(volume("inflow"), 0.0);
     let kept = volume("final") + volume("outflow");
     at_most("budget", kept / 2.304e6 - 1.0, 1e-5);

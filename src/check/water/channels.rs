@@ -162,7 +162,7 @@ pub(super) fn macdonald(trial: &mut Trial) -> Result<()> {
         problem,
         [discharge, 0.748324],
         depth,
-        [9.5e-4, 1.8e-4],
+        [5.5e-4, 8.4e-5],
     )
 }
 

@@ -2,9 +2,12 @@
 //! `docs/validation.md` describes the cases.
 
 mod channels;
+mod crests;
+mod edges;
 pub(crate) mod flat;
 #[cfg(test)]
 mod plot;
+mod rounding;
 mod surfaces;
 mod traps;
 
@@ -15,11 +18,13 @@ use crate::{Device, Precision, Result};
 
 type Case = fn(&mut Trial) -> Result<()>;
 
-pub(crate) const CASES: [(&str, Case); 19] = [
+pub(crate) const CASES: [(&str, Case); 29] = [
     ("oracle", flat::oracle),
     ("flat_stoker", flat::stoker),
     ("check_values", surfaces::check_values),
     ("dam_break", channels::dam_breaks),
+    ("trickle", rounding::trickle),
+    ("deep_ocean", rounding::deep_ocean),
     ("lake_at_rest", surfaces::lake_at_rest),
     ("thacker", surfaces::thacker),
     ("bump", channels::bump),
@@ -35,6 +40,14 @@ pub(crate) const CASES: [(&str, Case); 19] = [
     ("infiltration", traps::infiltration),
     ("tide", traps::tide),
     ("catchment", traps::catchment),
+    ("open_lake", edges::open_lake),
+    ("open_flow", edges::open_flow),
+    ("wave", edges::wave),
+    ("outfall", edges::outfall),
+    ("slope", edges::slope),
+    ("rating", edges::rating),
+    ("ragged_rim", edges::ragged_rim),
+    ("embankment", crests::embankment),
 ];
 
 /// One case on one device.
@@ -92,7 +105,8 @@ impl<'a> Trial<'a> {
         Solver::from_problem(self.device, problem, &self.options)
     }
 
-    /// Runs a problem to its end. No depth may be negative, and a closed basin must keep its water.
+    /// Runs a problem to its end. No depth may be negative, the budget must close, and a closed
+    /// basin must keep its water.
     fn solve(&mut self, label: &str, problem: &Problem) -> Result<Solver> {
         let mut solver = self.start(problem)?;
         solver.advance(u64::MAX)?;
@@ -103,6 +117,8 @@ impl<'a> Trial<'a> {
             self.judge(&format!("{label}/depth"), f64::INFINITY, 0.0);
         } else if volume.inflow + volume.outflow + volume.infiltration == 0.0 {
             self.judge(&format!("{label}/volume"), error, 2e-6);
+        } else if solver.require_balance(&volume).is_err() {
+            self.judge(&format!("{label}/budget"), volume.relative_error.abs(), 0.0);
         }
         Ok(solver)
     }
@@ -181,7 +197,7 @@ mod tests {
     use crate::device::{DeviceKind, testing};
 
     /// The cases that a software driver runs in a moment.
-    const QUICK: usize = 4;
+    const QUICK: usize = 6;
 
     fn check(precision: Precision, wanted: impl Fn(&Device, usize) -> bool) {
         let options = Options {

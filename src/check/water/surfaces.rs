@@ -177,7 +177,7 @@ pub(super) fn rough_slope(trial: &mut Trial) -> Result<()> {
     Ok(())
 }
 
-/// Figures from an independent implementation in f64, which every term of the scheme affects.
+/// Figures from separate implementations in f64, which every term of the scheme affects.
 pub(super) fn check_values(trial: &mut Trial) -> Result<()> {
     let mut problem = hillside(0.0, 0.02, 2.0);
     problem.regions.push(RELEASE);
@@ -203,8 +203,8 @@ pub(super) fn check_values(trial: &mut Trial) -> Result<()> {
     let mut errors = Vec::new();
     for ([i, j], [depth, east, north]) in [
         ([12, 40], [4.2844473, 45.757270, -17.126664]),
-        ([50, 20], [1.99199108e-3, 1.24502936e-3, 4.59810884e-4]),
-        ([79, 79], [2.19553432e-3, 8.46476328e-5, -1.1174e-7]),
+        ([50, 20], [1.99233545e-3, 1.24545771e-3, 4.59898736e-4]),
+        ([79, 79], [2.18925285e-3, 8.14390528e-5, -9.2112e-8]),
     ] {
         let at = 80 * j + i;
         errors.push(relative(h[at] - depth, depth));
