@@ -13,6 +13,9 @@ use crate::io::text::{printable, rounded};
 use crate::water::{Scenario, Solver};
 use crate::{Error, Precision, Result};
 
+/// The boundaries of a larger grid would take too long to check, and wait for its run.
+const MOST_CELLS_CHECKED: u64 = 1 << 27;
+
 #[derive(Args)]
 pub(super) struct Arguments {
     /// A raster, a checkpoint, a deck, a scenario (.toml), or a name from `marsilea examples`
@@ -36,7 +39,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     } else if raster::is_raster(path) {
         describe_raster(&Raster::read(path)?)
     } else if water::is_scenario(path) {
-        describe_scenario(&water::load(path)?)
+        let scenario = water::load(path)?;
+        let [nx, ny] = scenario.cells().map(u64::from);
+        if scenario.problem.has_raster_bed && nx * ny <= MOST_CELLS_CHECKED {
+            Solver::check_boundaries(&scenario.problem)?;
+        }
+        describe_scenario(&scenario)
     } else if is_series(path) {
         let cause = "a series is read by the scenario that names it, which says what it measures; \
                      run `marsilea info` on that scenario";

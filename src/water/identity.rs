@@ -12,8 +12,8 @@ impl Scenario {
         Identity::new("water", &self.name, self.cells())
     }
 
-    /// This goes through every map. Each part is as the scenario states it, before gaps are filled
-    /// and defaults applied, since those are not the same in every release.
+    /// This goes through every map. The maps and the edges are taken as the scenario states them,
+    /// before gaps are filled or edges implied, as in a checkpoint of version 1.
     pub(crate) fn add_fingerprints(&self, identity: &mut Identity) {
         let problem = &self.problem;
         let Description {

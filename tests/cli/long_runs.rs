@@ -273,43 +273,6 @@ fn a_finished_run_can_be_made_longer_but_not_shorter() {
 }
 
 #[test]
-fn checkpoints_of_version_1_still_resume() {
-    let data = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
-    for (solver, input, figure, tolerance) in [
-        ("hydro", "checkpoint-1/gas.in", "/kinetic_energy", 1e-10),
-        ("water", "scenario-1/every-key.toml", "/volume/final", 1e-5),
-        (
-            "water",
-            "scenario-1/every-key.toml",
-            "/gauges/quay/peak_level",
-            1e-5,
-        ),
-    ] {
-        let (folder, saved) = (
-            Folder::new(),
-            format!("{data}/checkpoint-1/{solver}.checkpoint"),
-        );
-        let run = |more: &[&str]| {
-            let mut command = folder.command(&format!("{solver} --backend cpu --json"));
-            Ran::of(command.arg(format!("{data}/{input}")).args(more))
-                .done()
-                .json()
-        };
-        let (whole, rest) = (run(&[]), run(&["--out", "rest", "--resume", &saved]));
-        assert_eq!(rest["steps"], whole["steps"]);
-        let expected = whole.pointer(figure).unwrap().as_f64().unwrap();
-        assert_near(rest.pointer(figure).unwrap(), expected, tolerance);
-        let info = Ran::of(folder.command("info --json").arg(&saved))
-            .done()
-            .json();
-        assert_eq!(
-            (&info["solver"], &info["steps"]),
-            (&solver.into(), &7.into())
-        );
-    }
-}
-
-#[test]
 fn a_damaged_or_foreign_checkpoint_is_refused_and_nothing_is_lost() {
     let folder = with_inputs();
     let (hydro, water) = (

@@ -6,6 +6,7 @@ mod clover_leaf;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod decks;
+mod defaults;
 mod field;
 mod frames;
 mod hydro;
@@ -18,6 +19,7 @@ mod processor;
 mod ranks;
 mod results;
 mod spread;
+mod stored;
 mod tune;
 mod user;
 #[cfg(feature = "viewer")]

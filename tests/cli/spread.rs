@@ -206,6 +206,8 @@ fn assert_water_is_the_same(devices: &[Device], text: &str, options: &water::Opt
         let mut values = fields.map(|field| solver.read(field).unwrap()).concat();
         values.extend(solver.gauges().iter().map(|gauge| gauge.peak_level));
         values.push(last.time);
+        let peaks = solver.peaks().unwrap().unwrap();
+        values.extend(peaks.map(|peak| [peak.value, peak.time.unwrap()]).concat());
         (values, solver.statistics().unwrap().volume)
     };
     let (expected, account) = run(&devices[0]);
@@ -229,6 +231,31 @@ fn a_flood_crosses_the_cuts_as_if_there_were_none() {
             assert_water_is_the_same(devices, FLOOD, &options);
         }
     });
+}
+
+#[test]
+fn boundaries_behind_a_ragged_rim_act_across_the_cuts() {
+    let mut dem =
+        "ncols 30\nnrows 40\nxllcorner 0\nyllcorner 0\ncellsize 50\nNODATA_value 9\n".to_owned();
+    for (j, i) in (0..40).flat_map(|j| (0..30).map(move |i| (j, i))) {
+        let has_data = (j * j % 4..29 - j % 5).contains(&i) && (i % 3..39).contains(&j);
+        dem += &format!(
+            "{} ",
+            if has_data {
+                (7 * i + j * j) % 30 - 200
+            } else {
+                9
+            }
+        );
+    }
+    let folder = Folder::new();
+    folder.write("dem.asc", dem);
+    let text = format!(
+        "end_time = 20\n[terrain]\nbed = '{}'\nmanning = 0.03\n[initial]\nlevel = 0.3\n[boundary]\n\
+         all = 'open'\nwest = {{ discharge = 900 }}\neast = {{ rating = [[0, 0], [1, 500]] }}",
+        folder.path("dem.asc").display()
+    );
+    each_backend(|devices| assert_water_is_the_same(devices, &text, &water::Options::default()));
 }
 
 #[test]

@@ -140,7 +140,8 @@ pub(super) fn outfall(trial: &mut Trial) -> Result<()> {
     fn plane(i: u32) -> f64 {
         9.99 - 0.02 * f64::from(i)
     }
-    let beds: [(&str, fn(u32) -> f64); 3] = [
+    type Bed = fn(u32) -> f64;
+    let beds: [(&str, Bed); 3] = [
         ("plane", plane),
         ("level_end", |i| plane(i.min(48))),
         ("rounded", |i| (10.0 * plane(i) + 1e-6).round() / 10.0),
@@ -162,11 +163,11 @@ pub(super) fn outfall(trial: &mut Trial) -> Result<()> {
     let mut pond = basin([200, 1], 200.0, 50.0);
     pond.water = Water::Depth(Map::Constant(1.0));
     pond.set_edge(0, Boundary::Outfall);
-    let (lost, exact) = (
-        trial.solve("pond", &pond)?.latest().budget.outflow,
-        50.0 * 8.0 / 27.0 * GRAVITY.sqrt(),
-    );
-    trial.judge("pond", relative(lost - exact, exact), 5e-3);
+    let mut solver = trial.start(&pond)?;
+    let early = solver.advance_to(40.0)?.budget.outflow;
+    let rate = (solver.advance(u64::MAX)?.budget.outflow - early) / 10.0;
+    let exact = 8.0 / 27.0 * GRAVITY.sqrt();
+    trial.judge("pond", relative(rate - exact, exact), 1e-3);
     Ok(())
 }
 

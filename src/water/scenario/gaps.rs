@@ -94,3 +94,45 @@ fn combined(estimates: &[Estimate; 4]) -> f64 {
     let feature = known().max_by(|a, b| prominence(a).total_cmp(&prominence(b)));
     (feature.filter(|each| prominence(each) > 0.0)).map_or(mean, |each| each.value)
 }
+
+#[test]
+fn a_gap_keeps_a_plane_a_channel_and_a_ridge() {
+    let surfaces: [fn(f64, f64) -> f64; 5] = [
+        |x, y| 0.25 * x - 0.5 * y,
+        |x, y| 3.0 * (y - 5.0).abs() - 0.125 * x,
+        |x, y| 2.0 * (x - y).abs(),
+        |x, _| if x == 5.0 { -2.0 } else { 0.0 },
+        |_, y| if y == 4.0 { 2.0 } else { 0.0 },
+    ];
+    for surface in surfaces {
+        let cells = (0..11).flat_map(|j| (0..11).map(move |i| (f64::from(i), f64::from(j))));
+        let is_gap = |at: f64| (4.0..=5.0).contains(&at);
+        let values = cells.map(|(x, y)| {
+            if is_gap(x) && is_gap(y) {
+                f32::NAN
+            } else {
+                surface(x, y) as f32
+            }
+        });
+        let raster = Raster {
+            name: String::new(),
+            frame: crate::io::raster::Frame {
+                cells: [11; 2],
+                origin: [0.0; 2],
+                cell_size: [1.0; 2],
+            },
+            values: values.collect(),
+            crs: Default::default(),
+            notices: Vec::new(),
+        };
+        let filled = interpolated(&raster, &gaps(&raster)[0]);
+        assert_eq!(filled.len(), 4);
+        for ([i, j], value) in filled {
+            let exact = surface(i.into(), j.into());
+            assert!(
+                (value - exact).abs() < 1e-9,
+                "{value} for {exact} at {i}, {j}"
+            );
+        }
+    }
+}

@@ -259,6 +259,14 @@ impl Solver {
         self.memory.bytes
     }
 
+    /// Makes the refusals of a bed's boundaries that otherwise wait for a run.
+    pub(crate) fn check_boundaries(problem: &Problem) -> Result<()> {
+        let outline = outline::Outline::scan(problem)?;
+        let sample = encoding::Sample::of(problem);
+        let encoding = encoding::Encoding::new(problem, &Options::default(), &sample, &outline);
+        boundary::Boundaries::new(problem, &outline, &encoding).map(drop)
+    }
+
     /// The device memory that the fields of a run take.
     pub(crate) fn bytes_needed(problem: &Problem, options: &Options) -> u64 {
         let depths = encoding::Sample::of(problem).depths(problem, options);

@@ -123,10 +123,39 @@ fn valley() -> Problem {
     problem
 }
 
+/// Deep water, whose depths have remainders, inside a ragged rim with every kind of boundary.
+fn coast() -> Problem {
+    let mut problem = Problem::new([135, 19], [40.0, 30.0]);
+    problem.bed = Map::from_cells(|i, j| {
+        let has_data =
+            (j * j % 4..127 - j % 7).contains(&i) && (i % 3..18 - i * i % 3).contains(&j);
+        if has_data {
+            f64::from((7 * i + j * j) % 30) - 200.0
+        } else {
+            f64::NAN
+        }
+    });
+    problem.water = Water::Level(Map::Constant(0.3));
+    problem.manning = Map::Constant(0.03);
+    let points = vec![[0.0, 0.3], [1.0, 0.4], [2.0, 0.3]];
+    problem.set_edge(0, Boundary::Wave(Series { points }));
+    problem.set_edge(1, Boundary::Rating(vec![[0.0, 0.0], [1.0, 500.0]]));
+    problem.set_edge(2, Boundary::Open);
+    problem.boundaries[3] = vec![
+        Span::part(20..30, Boundary::Slope(1e-8)),
+        Span::part(110..125, Boundary::Discharge(Series::constant(90.0))),
+    ];
+    problem.gauges.push(Gauge {
+        name: "g".to_owned(),
+        at: [180.0, 290.0],
+    });
+    problem
+}
+
 #[test]
 fn slabs_and_tiles_do_not_change_the_fields() {
     each_device(|device| {
-        let mut problems = vec![valley()];
+        let mut problems = vec![valley(), coast()];
         for &scheme in Scheme::ALL {
             let mut leaky = choppy(scheme, [9, 11], [0; 2]);
             leaky.set_edge(1, Boundary::Open);
@@ -143,6 +172,7 @@ fn slabs_and_tiles_do_not_change_the_fields() {
                     problem.scheme
                 );
                 assert_eq!(parts.gauges(), whole.gauges());
+                assert_eq!(parts.peaks().unwrap(), whole.peaks().unwrap());
                 assert_balanced(&parts);
             }
         }
@@ -175,7 +205,13 @@ fn specialised_marches_match_the_general_one() {
         rainy.rain = Series::constant(1e-3);
         let choppy = |&scheme: &Scheme| choppy(scheme, [52, 33], [0; 2]);
         let round = [Scheme::Terrain, Scheme::Hll2].map(|scheme| periodic(choppy(&scheme)));
-        let others = [valley(), rainy].into_iter().chain(round);
+        let mut still = choppy(&Scheme::Waf);
+        still.water = Water::Depth(Map::from_cells(|i, _| 2.0 + 1e-4 * f64::from(i)));
+        let mut shallow = coast();
+        shallow.water = Water::Level(Map::Constant(-185.0));
+        shallow.boundaries[0].clear();
+        shallow.boundaries[1].clear();
+        let others = [valley(), rainy, still, shallow].into_iter().chain(round);
         for problem in Scheme::ALL.iter().map(choppy).chain(others) {
             let [general, specialised] = [false, true].map(|specialised| {
                 let options = Options {

@@ -65,6 +65,19 @@ impl Volume {
 }
 
 impl Solver {
+    /// Says so if the run went on from a checkpoint whose budget was already out.
+    pub(crate) fn inherited_loss(&self, volume: &Volume) -> Option<String> {
+        let error = self.log.inherited_error;
+        (error.abs() > volume.tolerance(self.latest().number)).then(|| {
+            format!(
+                "before its checkpoint, which is of version 1, the run {} {} m³ to rounding; start \
+                 it again for a budget that closes",
+                if error > 0.0 { "added" } else { "lost" },
+                rounded(error.abs(), 3)
+            )
+        })
+    }
+
     /// Judges the account that [`statistics`](Self::statistics) gave after the last step.
     ///
     /// # Errors

@@ -4,6 +4,8 @@ mod far_field;
 mod outfall;
 mod placing;
 mod rating;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 

@@ -1,25 +1,26 @@
 //! `marsilea water`.
 
+mod report;
+
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, value_parser};
-use serde::Serialize;
 
+use self::report::Report;
 use super::device_options::{self, DeviceOptions};
 use super::examples::{self, SCENARIOS};
 use super::outputs::{self, Outputs};
 use super::progress::{Goal, Position};
 use super::run_loop::{self, LongRunOptions, Simulation};
 use super::{Status, console};
-use crate::device::Backend;
 use crate::io::checkpoint::{Draft, Reader};
 use crate::io::raster::is_raster;
 use crate::io::results::{Claim, Input};
 use crate::io::text::rounded;
 use crate::water::results::{self, Files, Plan, Results};
 use crate::water::scenario::Description;
-use crate::water::{Options, Scenario, Scheme, Solver, Statistics, picture};
+use crate::water::{Options, Scenario, Solver, picture};
 use crate::{Error, Precision, Result};
 
 #[derive(Args)]
@@ -57,30 +58,6 @@ pub(super) struct Arguments {
 
     #[command(flatten)]
     device: DeviceOptions,
-}
-
-/// What `--json` prints and `summary.json` holds.
-#[derive(Serialize)]
-struct Report<'a> {
-    backend: Backend,
-    device: &'a str,
-    precision: Precision,
-    scheme: Scheme,
-    cells: [u32; 2],
-    cell_size: [f64; 2],
-    slabs: usize,
-    devices: usize,
-    halo_bytes: u64,
-    device_bytes: u64,
-    finished: bool,
-    steps: u64,
-    time: f64,
-    seconds: f64,
-    setup_seconds: f64,
-    #[serde(flatten)]
-    statistics: Statistics,
-    gauges: serde_json::Map<String, serde_json::Value>,
-    warnings: &'a [String],
 }
 
 /// A run under way.
@@ -159,35 +136,27 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     run_loop.drive(&mut flood, end)?;
     device.finish()?;
     let (seconds, mut solver) = (flood.seconds(), flood.solver);
-    let is_whole = !run_loop.is_interrupted();
+    let report = Report::new(
+        &device,
+        &scenario,
+        &solver,
+        precision,
+        [seconds, setup_seconds],
+    )?;
+    for warning in &report.warnings[scenario.warnings().len()..] {
+        console::tell(format!("warning: {warning}"));
+    }
+    let balance = match run_loop.is_interrupted() {
+        true => Ok(()),
+        false => solver.require_balance(&report.statistics.volume),
+    };
+    let is_whole = !run_loop.is_interrupted() && balance.is_ok();
     if is_whole {
         flood.results.finish(&mut solver, &claim)?;
         if let Some(image) = image {
             picture::current(&solver, &scenario)?.save_png(image)?;
         }
     }
-
-    let gauges = scenario.gauges().zip(solver.gauges());
-    let report = Report {
-        backend: device.info().backend,
-        device: &device.info().name,
-        precision,
-        scheme: scenario.scheme(),
-        cells: scenario.cells(),
-        cell_size: scenario.cell_size(),
-        slabs: solver.slabs(),
-        devices: device.info().members,
-        halo_bytes: solver.halo_bytes(),
-        device_bytes: solver.device_bytes(),
-        finished: solver.is_finished(),
-        steps: solver.latest().number,
-        time: solver.latest().time,
-        seconds,
-        setup_seconds,
-        statistics: solver.statistics()?,
-        gauges: (gauges.map(|(name, gauge)| (name.to_owned(), serde_json::json!(gauge)))).collect(),
-        warnings: scenario.warnings(),
-    };
     let mut committed = Ok(());
     if is_whole {
         results::write_summary(&claim, &report)?;
@@ -205,7 +174,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         let (report, written) = (report.for_people(), written.join(" and "));
         console::print(format!("{report}\nWrote {written}"))?;
     }
-    committed?;
+    balance.and(committed)?;
     Ok(run_loop.finish()?.unwrap_or(Status::Done))
 }
 
@@ -295,6 +264,7 @@ pub(super) fn options(scenario: &Scenario, precision: Precision) -> Options {
     Options {
         precision,
         maxima: scenario.description.output.has_maps(),
+        peaks: true,
         ..Options::default()
     }
 }
@@ -317,37 +287,4 @@ fn input_of(scenario: &Scenario, path: &Path) -> Result<Input> {
     let (own, named): (Vec<_>, Vec<_>) = inputs.partition(|input| *input == path);
     let text = scenario.description.to_toml();
     Input::new(&scenario.name, own.first().copied(), &text, &named)
-}
-
-impl Report<'_> {
-    fn for_people(&self) -> String {
-        let (end, volume) = (&self.statistics, &self.statistics.volume);
-        let cell_steps = f64::from(self.cells[0]) * f64::from(self.cells[1]) * self.steps as f64;
-        let flows = [
-            ("rain", volume.rain),
-            ("inflow", volume.inflow),
-            ("outflow", volume.outflow),
-            ("infiltration", volume.infiltration),
-        ];
-        let rounding = 1e-9 * (volume.initial + volume.rain);
-        let flows = flows.into_iter().filter(|(_, amount)| *amount > rounding);
-        let flows: String = flows
-            .map(|(name, amount)| format!(", {name} {}", rounded(amount, 6)))
-            .collect();
-        format!(
-            "{} at step {}, time {} s, in {} s ({} million cell-steps/s)\n\
-             At the end: {} wet cells, depth up to {} m, speed up to {} m/s\n\
-             Volume in m³: initial {}{flows}, final {}",
-            if self.finished { "Finished" } else { "Stopped" },
-            self.steps,
-            rounded(self.time, 6),
-            rounded(self.seconds, 3),
-            rounded(cell_steps / self.seconds / 1e6, 3),
-            end.wet_cells,
-            rounded(end.max_depth, 3),
-            rounded(end.max_speed, 3),
-            rounded(volume.initial, 6),
-            rounded(volume.r#final, 6),
-        )
-    }
 }

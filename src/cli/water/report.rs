@@ -1,0 +1,155 @@
+//! What a run of `marsilea water` says of itself at its end.
+
+use serde::Serialize;
+
+use crate::device::Backend;
+use crate::io::text::rounded;
+use crate::water::{Outfalls, Peak, Scenario, Scheme, Solver, Statistics};
+use crate::{Device, Precision, Result};
+
+/// What `--json` prints and `summary.json` holds.
+#[derive(Serialize)]
+pub(super) struct Report<'a> {
+    backend: Backend,
+    device: &'a str,
+    precision: Precision,
+    scheme: Scheme,
+    cells: [u32; 2],
+    cell_size: [f64; 2],
+    slabs: usize,
+    devices: usize,
+    halo_bytes: u64,
+    device_bytes: u64,
+    finished: bool,
+    steps: u64,
+    time: f64,
+    seconds: f64,
+    setup_seconds: f64,
+    #[serde(flatten)]
+    pub statistics: Statistics,
+    peak_depth: Option<Greatest>,
+    peak_speed: Option<Greatest>,
+    outfalls: Outfalls,
+    gauges: serde_json::Map<String, serde_json::Value>,
+    pub warnings: Vec<String>,
+}
+
+/// A peak, with its cell's centre in the terrain's coordinates.
+#[derive(Serialize)]
+struct Greatest {
+    value: f64,
+    at: Option<[f64; 2]>,
+    time: Option<f64>,
+}
+
+impl Greatest {
+    fn line(&self, name: &str, unit: &str) -> String {
+        let at = (self.at).map(|at| format!(" at {:?}", at.map(|x| (x * 1e6).round() / 1e6)));
+        let time = (self.time).map(|time| format!(" after {} s", rounded(time, 4)));
+        let (value, at, time) = (
+            rounded(self.value, 3),
+            at.unwrap_or_default(),
+            time.unwrap_or_default(),
+        );
+        format!("Peak {name}: {value} {unit}{at}{time}\n")
+    }
+}
+
+impl<'a> Report<'a> {
+    /// `seconds` are those of the time loop and of the set-up.
+    pub fn new(
+        device: &'a Device,
+        scenario: &Scenario,
+        solver: &Solver,
+        precision: Precision,
+        [seconds, setup_seconds]: [f64; 2],
+    ) -> Result<Self> {
+        let gauges = scenario.gauges().zip(solver.gauges());
+        let frame = &scenario.site.frame;
+        let placed = |peak: Peak| Greatest {
+            value: peak.value,
+            at: (peak.cell).map(|cell| [0, 1].map(|axis| frame.centre(axis, cell[axis] as usize))),
+            time: peak.time,
+        };
+        let (statistics, peaks) = (solver.statistics()?, solver.peaks()?);
+        let inherited = solver.inherited_loss(&statistics.volume);
+        let [peak_depth, peak_speed] = [0, 1].map(|which| peaks.map(|both| placed(both[which])));
+        Ok(Self {
+            backend: device.info().backend,
+            device: &device.info().name,
+            precision,
+            scheme: scenario.scheme(),
+            cells: scenario.cells(),
+            cell_size: scenario.cell_size(),
+            slabs: solver.slabs(),
+            devices: device.info().members,
+            halo_bytes: solver.halo_bytes(),
+            device_bytes: solver.device_bytes(),
+            finished: solver.is_finished(),
+            steps: solver.latest().number,
+            time: solver.latest().time,
+            seconds,
+            setup_seconds,
+            statistics,
+            peak_depth,
+            peak_speed,
+            outfalls: solver.outfalls(),
+            gauges: (gauges.map(|(name, gauge)| (name.to_owned(), serde_json::json!(gauge))))
+                .collect(),
+            warnings: scenario
+                .warnings()
+                .iter()
+                .cloned()
+                .chain(inherited)
+                .collect(),
+        })
+    }
+
+    pub fn for_people(&self) -> String {
+        let (end, volume) = (&self.statistics, &self.statistics.volume);
+        let cell_steps = f64::from(self.cells[0]) * f64::from(self.cells[1]) * self.steps as f64;
+        let flows = [
+            ("rain", volume.rain),
+            ("inflow", volume.inflow),
+            ("outflow", volume.outflow),
+            ("infiltration", volume.infiltration),
+        ];
+        let rounding = 1e-9 * (volume.initial + volume.rain);
+        let flows = flows.into_iter().filter(|(_, amount)| *amount > rounding);
+        let flows: String = flows
+            .map(|(name, amount)| format!(", {name} {}", rounded(amount, 6)))
+            .collect();
+        let peaks = [
+            ("depth", &self.peak_depth, "m"),
+            ("speed", &self.peak_speed, "m/s"),
+        ];
+        let peaks: String = (peaks.into_iter())
+            .filter_map(|(name, peak, unit)| Some(peak.as_ref()?.line(name, unit)))
+            .collect();
+        let outfalls = match self.outfalls {
+            none if none == Outfalls::default() => String::new(),
+            some => format!(
+                "Outfall faces: {} at the ground's slope, {} in free fall\n",
+                some.slope_faces, some.overfall_faces
+            ),
+        };
+        format!(
+            "{} at step {}, time {} s, in {} s ({} million cell-steps/s)\n\
+             {peaks}\
+             At the end: {} wet cells, depth up to {} m, speed up to {} m/s\n\
+             {outfalls}\
+             Volume in m³: initial {}{flows}, final {}, error {}",
+            if self.finished { "Finished" } else { "Stopped" },
+            self.steps,
+            rounded(self.time, 6),
+            rounded(self.seconds, 3),
+            rounded(cell_steps / self.seconds / 1e6, 3),
+            end.wet_cells,
+            rounded(end.max_depth, 3),
+            rounded(end.max_speed, 3),
+            rounded(volume.initial, 6),
+            rounded(volume.r#final, 6),
+            rounded(volume.error, 2),
+        )
+    }
+}
