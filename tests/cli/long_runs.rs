@@ -300,7 +300,7 @@ fn a_damaged_or_foreign_checkpoint_is_refused_and_nothing_is_lost() {
             (changed(100), "bad: the checkpoint is damaged: its header"),
             (changed(whole.len() / 2), "does not match its checksum"),
             (changed(whole.len() - 20), "does not match its checksum"),
-            (changed(17), "format version 257"),
+            (changed(17), "format version 258"),
         ] {
             folder.write("bad", bytes);
             folder.run(&format!("{run} --resume bad")).ended(2, message);

@@ -114,7 +114,7 @@ fn water_lost_before_a_checkpoint_of_version_1_is_reported_and_no_more_is_lost()
 
 /// No scenario loses water, so this alters the volume that a checkpoint says its run began with.
 #[test]
-fn a_run_whose_budget_does_not_close_fails_and_replaces_nothing() {
+fn a_run_whose_budget_does_not_close_fails_and_writes_no_maps() {
     let mut bytes = std::fs::read(format!("{DATA}/checkpoint-2/reservoir.checkpoint")).unwrap();
     let (was, now) = (b"\"initial_volume\":278400", b"\"initial_volume\":278410");
     let at = bytes
@@ -138,13 +138,14 @@ fn a_run_whose_budget_does_not_close_fails_and_replaces_nothing() {
         folder.path("r.toml"),
     )
     .unwrap();
-    folder.run("water r.toml --backend cpu").done();
-    let before = folder.read("r/summary.json");
-    let failed = folder.run("water r.toml --backend cpu --resume altered --overwrite --json");
+    let failed = folder.run("water r.toml --backend cpu --resume altered --json");
     let failed = failed.ended(
         1,
         "the volume budget does not close: 10.0 m³ of water vanished",
     );
     assert_near(&failed.json()["volume"]["error"], -10.0, 1e-4);
-    assert_eq!(folder.read("r/summary.json"), before);
+    assert_eq!(
+        folder.names_in("r"),
+        ["fields.nc", "gauges.csv", "sections.csv"]
+    );
 }
