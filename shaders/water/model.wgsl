@@ -64,6 +64,7 @@ struct Model {
     @align(16) inverse_width: real2,
     gravity: real,
     root_gravity: real,
+    inverse_gravity: real,
     cells: vec2<i32>,
     periodic: vec2<u32>,
     // Where the parts of the ledger start. The gauges' probes come before the sections'.

@@ -5,47 +5,135 @@
 //
 // Every condition is a ramp. With switches, each convex bank of a river flickers into a crest.
 
-// How far a cell is the first on a crest, from 0 to 1. Along the flow, `rise_in` and `rise_out`
-// are the bed's rises into the cell and out of it, and `fall` is the surface's across both faces.
-// `rise_in` must be positive. The Froude number is that of the cell upstream.
-fn crest_weight(depth: real, velocity: real, rise_in: real, rise_out: real, fall: real, froude_squared: real) -> real {
-    let gravity = mesh.model.gravity;
-    let steps = saturate(real2(rise_in, fall) * (5.0 / depth) - 0.5);
-    let levels_off = saturate(2.0 - 2.0 * rise_out / rise_in);
-    let comes_slowly = saturate(2.0 - 5.0 * froude_squared);
-    let moves = saturate(velocity * velocity * (100.0 / gravity) / depth - 0.5);
-    return steps.x * steps.y * levels_off * comes_slowly * moves;
+//# import water/terrain/face
+
+// Along the flow: the bed's rise into a cell, and the surface's fall across both of its faces.
+fn rise_and_fall(around: Neighbours, cell: Cell) -> real2 {
+    let rise = around.back.surface_step + around.ahead.surface_step;
+    return select(real2(-around.ahead.bed_step, rise), real2(around.back.bed_step, -rise), cell.y > 0.0);
 }
 
-// A pool's state at the face of a crest, as changes to its hydrostatic one.
+// Where this fails, as it does nearly everywhere, the crest weight is zero.
+fn may_be_crest(around: Neighbours, cell: Cell) -> bool {
+    let steps = rise_and_fall(around, cell);
+    return lesser(steps.x, steps.y) > 0.1 * cell.x;
+}
+
+// How far a wet cell is the first on a crest, from 0 to 1.
+fn crest_weight(around: Neighbours, cell: Cell) -> real {
+    let forward = cell.y > 0.0;
+    let inverse = 1.0 / cell.x;
+    let steps = rise_and_fall(around, cell);
+    let rise_out = select(-around.back.bed_step, around.ahead.bed_step, forward);
+    let upstream = select(around.ahead.velocity, around.back.velocity, forward);
+    let upstream_depth = greater(select(around.ahead.depth, around.back.depth, forward), DRY);
+
+    let are_steep = saturate(steps * (5.0 * inverse) - 0.5);
+    let levels_off = saturate(2.0 - 2.0 * rise_out / greater(steps.x, 1e-12));
+    let comes_slowly = saturate(2.0 - (5.0 * mesh.model.inverse_gravity) * dot(upstream, upstream) / upstream_depth);
+    let moves = saturate((100.0 * mesh.model.inverse_gravity) * cell.y * cell.y * inverse - 0.5);
+    let weight = are_steep.x * are_steep.y * levels_off * comes_slowly * moves;
+    return select(weight, 0.0, around.back.is_outside | around.ahead.is_outside);
+}
+
+fn flattened(s: Slopes, weight: real, velocity: real) -> Slopes {
+    let kept = 1.0 - weight;
+    let crest = select(real2(0.0, weight), real2(weight, 0.0), velocity > 0.0);
+    return Slopes(kept * s.depth, kept * s.velocity, kept * s.surface, crest);
+}
+
+// The two sides of a face, and the surface's jump from left to right.
+struct Meeting {
+    left: Side,
+    right: Side,
+    jump: real,
+}
+
+// `rise` is the surface's, from the left cell's centre to the right's.
+fn meeting(left: Side, right: Side, rise: real) -> Meeting {
+    return Meeting(left, right, rise + (right.offset - left.offset));
+}
+
+fn has_crest(at: Meeting) -> bool {
+    return greater(at.left.crest, at.right.crest) > 0.0;
+}
+
+// The side of a face that is not the crest.
+struct Pool {
+    is_left: bool,
+    depth: real,
+    toward: real,
+}
+
+fn pool_of(at: Meeting) -> Pool {
+    let is_left = at.right.crest > 0.0;
+    return Pool(is_left, select(at.right.depth, at.left.depth, is_left), select(-at.right.velocity.x, at.left.velocity.x, is_left));
+}
+
+// A face as the water that spills over it sees it.
 struct Spill {
+    at: Meeting,
     // How far the weir's law applies, from 0 to 1.
     weight: real,
-    depth_change: real,
-    velocity_change: real,
 }
 
-// The pool is `depth` deep and moves at `toward`. `above` holds its depth above the crest, and the
-// depth on the crest.
-fn spill_over(crest: real, depth: real, toward: real, above: real2) -> Spill {
+// Draws the pool down and speeds it up, to where it has the same energy on the crest.
+fn spill_over(at: Meeting) -> Spill {
     let gravity = mesh.model.gravity;
-    let approach = greater(toward, 0.0);
-    let energy = above.x + lesser(approach * approach * (0.5 / gravity), 0.5 * above.x);
-    let over = lesser(above.x, greater(above.y, energy * (2.0 / 3.0)));
-    let is_drawn_down = saturate(49.0 - 50.0 * above.y / greater(above.x, DRY));
-    let is_step = saturate(10.0 - 10.0 * above.x / greater(depth, DRY));
-    let applies = (above.x > DRY) & (toward * toward < gravity * depth);
-    let weight = select(0.0, crest * is_drawn_down * is_step, applies);
-    return Spill(weight, weight * (over - above.x), weight * (sqrt(2.0 * gravity * (energy - over)) - toward));
+    let pool = pool_of(at);
+    let way = select(real(-1.0), real(1.0), pool.is_left);
+    let on_crest = select(at.left.depth, at.right.depth, pool.is_left);
+    let head = greater(on_crest - way * at.jump, DRY);
+
+    let approach = greater(pool.toward, 0.0);
+    let energy = head + 0.5 * lesser(approach * approach * mesh.model.inverse_gravity, head);
+    let over = lesser(head, greater(on_crest, energy * (2.0 / 3.0)));
+    let is_drawn_down = saturate(49.0 - 50.0 * on_crest / head);
+    let is_step = saturate(10.0 - 10.0 * head / greater(pool.depth, DRY));
+    let applies = (head > DRY) & (pool.toward * pool.toward < gravity * pool.depth);
+    let weight = select(0.0, (at.left.crest + at.right.crest) * is_drawn_down * is_step, applies);
+
+    var drawn = at;
+    let gain = way * weight * (sqrt(2.0 * gravity * (energy - over)) - pool.toward);
+    drawn.left.velocity.x += select(0.0, gain, pool.is_left);
+    drawn.right.velocity.x += select(gain, 0.0, pool.is_left);
+    drawn.jump += way * weight * (head - over);
+    return Spill(drawn, weight);
 }
 
 // The momentum flux, less its own pressure, of a pool that loses `mass` through a face.
 fn momentum_of_outflow(depth: real, toward: real, mass: real) -> real {
     let gravity = mesh.model.gravity;
     let held_back = (sqrt(gravity * depth) + greater(toward, 0.0)) * (depth * toward - mass);
-    let cube = greater(mass * mass / gravity, 1e-30);
+    let cube = greater(mass * mass * mesh.model.inverse_gravity, 1e-30);
     let root = inverse_cube_root(cube);
     let entering = greater(depth, cube * root * root);
     let inflow = mass * mass / entering + 0.5 * gravity * (entering + depth) * (entering - depth);
     return held_back + select(inflow, mass * toward, mass >= 0.0);
+}
+
+// The pool does not gain the momentum of the water that it spills.
+fn held_back(through: Face, at: Meeting, weight: real) -> Face {
+    let pool = pool_of(at);
+    let outflow = momentum_of_outflow(pool.depth, pool.toward, select(-through.left.mass, through.left.mass, pool.is_left));
+    var held = through;
+    held.left.momentum.x += select(0.0, weight, pool.is_left) * (outflow - through.left.momentum.x);
+    held.right.momentum.x += select(weight, 0.0, pool.is_left) * (outflow - through.right.momentum.x);
+    return held;
+}
+
+// A cell's western and southern faces. Crests are rare, so they share one test.
+fn faces(west: Meeting, south: Meeting) -> array<Face, 2> {
+    var spills = array(Spill(west, 0.0), Spill(south, 0.0));
+    if has_crest(west) | has_crest(south) {
+        spills = array(spill_over(west), spill_over(south));
+    }
+    var both = array(
+        face(spills[0].at.left, spills[0].at.right, spills[0].at.jump),
+        face(spills[1].at.left, spills[1].at.right, spills[1].at.jump),
+    );
+    if greater(spills[0].weight, spills[1].weight) > 0.0 {
+        both = array(held_back(both[0], west, spills[0].weight), held_back(both[1], south, spills[1].weight));
+    }
+    return both;
 }

@@ -2,7 +2,7 @@
 // with no data. `model.wgsl` says how an outside cell's bed names them.
 
 //# import water/terrain/conditions
-//# import water/terrain/face
+//# import water/terrain/crest
 
 const NO_FACE = -1;
 
@@ -73,7 +73,7 @@ fn flux_boundary(number: i32, inner: Side, cell: Cell, remainder: real) -> Flux 
     let outer = outer_state(condition, far, inner.depth, inner.velocity, height, mesh.model.gravity);
     let most_inflow = select(real(0.0), SOLID, (condition.kind != OVERFALL) & (condition.kind != SLOPE));
     let outer_side = Side(outer.depth, 0.0, outer.velocity, most_inflow, 0.0, 0.0);
-    var flux = flux_hydrostatic(inner, outer_side, outer.jump, false).left;
+    var flux = face(inner, outer_side, outer.jump).left;
 
     // These kinds prescribe the mass flux, and leave only the normal momentum to the two states.
     if (condition.kind == WALL) | (condition.kind == DISCHARGE) {

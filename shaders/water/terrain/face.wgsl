@@ -27,47 +27,17 @@ fn wall_reaction(side: Side, toward: real, climb: real) -> real {
     return select(0.0, push, (toward > 0.0) & (2.0 * gravity * climb > speed_squared));
 }
 
-// `rise` is the surface's, from the left cell's centre to the right's.
-fn jump_between(left: Side, right: Side, rise: real) -> real {
-    return rise + (right.offset - left.offset);
-}
-
-// `jump` is the surface's, from left to right at the face. Crests are rare, so the flux is compiled
-// twice, with them and without.
+// `jump` is the surface's, from left to right at the face.
 fn face(left: Side, right: Side, jump: real) -> Face {
-    var through: Face;
-    if greater(left.crest, right.crest) > 0.0 {
-        through = flux_hydrostatic(left, right, jump, true);
-    } else {
-        through = flux_hydrostatic(left, right, jump, false);
-    }
-    return through;
-}
-
-fn flux_hydrostatic(left: Side, right: Side, jump: real, has_crest: bool) -> Face {
     let gravity = mesh.model.gravity;
     // How far the other side's bed is above each side's surface; if it is below, the depth there.
     let climb = real2(jump - right.depth, -jump - left.depth);
-    var depth = max(min(real2(left.depth, right.depth), -climb), real2());
+    let depth = max(min(real2(left.depth, right.depth), -climb), real2());
     // The right depth less the left. In deep water the jump has digits that the depths lack.
-    var difference = lesser(greater(jump, -depth.x), depth.y);
+    let difference = lesser(greater(jump, -depth.x), depth.y);
     let flows = depth > real2();
     let own = real2(left.velocity.x, right.velocity.x);
-    var u = select(own.yx, own, flows);
-
-    // The side that is not the crest is a pool, which spills over it.
-    let rightward = right.crest > 0.0;
-    let pool = select(real2(0.0, 1.0), real2(1.0, 0.0), rightward);
-    let pool_depth = select(right.depth, left.depth, rightward);
-    let toward = select(-own.y, own.x, rightward);
-    var spill: Spill;
-    if has_crest {
-        spill = spill_over(left.crest + right.crest, pool_depth, toward, select(depth.yx, depth, rightward));
-        depth += pool * spill.depth_change;
-        difference += (pool.y - pool.x) * spill.depth_change;
-        u += real2(pool.x, -pool.y) * spill.velocity_change;
-    }
-
+    let u = select(own.yx, own, flows);
     let c = sqrt(gravity * depth);
     let a = lesser(lesser(u.x - c.x, u.y - c.y), 0.0);
     let b = greater(greater(u.x + c.x, u.y + c.y), 0.0);
@@ -92,10 +62,6 @@ fn flux_hydrostatic(left: Side, right: Side, jump: real, has_crest: bool) -> Fac
         drop = select(real2(), max(climb.yx, real2()), own_depth > real2());
         let reaction = real2(wall_reaction(left, own.x, climb.x), wall_reaction(right, -own.y, climb.y));
         normal += reaction - gravity * own_depth * drop;
-    }
-    if has_crest {
-        let outflow = momentum_of_outflow(pool_depth, toward, select(-mass, mass, rightward));
-        normal += (pool * spill.weight) * (outflow - normal);
     }
 
     let transverse = mass * select(right.velocity.y, left.velocity.y, mass > 0.0);

@@ -4,7 +4,6 @@
 
 //# import water/limiter
 //# import water/terrain/cell
-//# import water/terrain/crest
 
 const THETA: real = 1.5;
 
@@ -91,27 +90,7 @@ fn slopes(back: Neighbour, cell: Cell, ahead: Neighbour) -> Slopes {
     if lesser(least, cell.x) < greater(abs(beds.x), abs(beds.y)) {
         surface = 0.5 * minmod(beds + 2.0 * water.x, rises, 3.0 * rises.yx);
     }
-    return at_crest(Slopes(water.x, velocity, surface, real2()), back, cell, ahead);
-}
-
-// The slopes, flattened as far as the cell is the first on a crest.
-fn at_crest(plain: Slopes, back: Neighbour, cell: Cell, ahead: Neighbour) -> Slopes {
-    let forward = cell.y > 0.0;
-    let rise = back.surface_step + ahead.surface_step;
-    let rise_in = select(-ahead.bed_step, back.bed_step, forward);
-    let fall = select(rise, -rise, forward);
-    var s = plain;
-    if (lesser(rise_in, fall) > 0.1 * cell.x) & !(back.is_outside | ahead.is_outside) {
-        let rise_out = select(-back.bed_step, ahead.bed_step, forward);
-        let depth = select(ahead.depth, back.depth, forward);
-        let upstream = select(ahead.velocity, back.velocity, forward);
-        let froude_squared = dot(upstream, upstream) / (mesh.model.gravity * greater(depth, DRY));
-        let weight = crest_weight(cell.x, cell.y, rise_in, rise_out, fall, froude_squared);
-        let kept = 1.0 - weight;
-        let crest = select(real2(0.0, weight), real2(weight, 0.0), forward);
-        s = Slopes(kept * s.depth, kept * s.velocity, kept * s.surface, crest);
-    }
-    return s;
+    return Slopes(water.x, velocity, surface, real2());
 }
 
 // What Manning friction multiplies a velocity by, given `drag` = τ g n² over a time τ: the exact
@@ -144,8 +123,12 @@ fn shape(cell: Cell, in_x: Neighbours, in_y: Neighbours, lambda: real2, rain: re
         let bare = Side(0.0, -h, real2(), 0.0, 0.0, 0.0);
         return Shape(Sides(bare, bare), Sides(bare, bare), 0.0, real2());
     }
-    let x = slopes(in_x.back, cell, in_x.ahead);
-    let y = slopes(in_y.back, cell.xzyw, in_y.ahead);
+    var x = slopes(in_x.back, cell, in_x.ahead);
+    var y = slopes(in_y.back, cell.xzyw, in_y.ahead);
+    if may_be_crest(in_x, cell) | may_be_crest(in_y, cell.xzyw) {
+        x = flattened(x, crest_weight(in_x, cell), cell.y);
+        y = flattened(y, crest_weight(in_y, cell.xzyw), cell.z);
+    }
     let tilt = real2(x.surface.x + x.surface.y, y.surface.x + y.surface.y);
 
     let courant = lambda * cell.yz;

@@ -151,13 +151,14 @@ fn take_row(tile: Tile, column: i32, slot: i32, row: i32) {
     let form = shape(cell, in_x, in_y, lambda, rain, drag);
 
     let west_side = side_from_west(form.x.ahead, slot);
-    var west_face = face(west_side, form.x.back, jump_between(west_side, form.x.back, rises.x));
+    let interior = faces(meeting(west_side, form.x.back, rises.x), meeting(old.south_side, form.y.back, rises.y));
+    var west_face = interior[0];
     if meets_boundary_x(tile) {
         let owns = vec2(owns_column(tile, column - 1), owns_column(tile, column)) & vec2(owns_row(tile, row));
         let left = Adjoining(west, across.x, west_side);
         west_face = or_boundary(west_face, left, Adjoining(cell, remainder, form.x.back), 0, owns, lambda.x);
     }
-    var south_face = face(old.south_side, form.y.back, jump_between(old.south_side, form.y.back, rises.y));
+    var south_face = interior[1];
     if meets_boundary_y(tile, row) {
         let owns = vec2(owns_row(tile, row - 1), owns_row(tile, row)) & vec2(owns_column(tile, column));
         let left = Adjoining(south, old.remainders.x, old.south_side);

@@ -239,6 +239,7 @@ fn model(problem: &Problem, boundaries: &Boundaries, marks: &Marks, tiles: &Tile
     Model {
         inverse_width: problem.cell_size.map(f64::recip),
         gravity: problem.gravity,
+        inverse_gravity: problem.gravity.recip(),
         root_gravity: problem.gravity.sqrt(),
         cells: problem.cells.map(|cells| cells as i32),
         periodic: [0, 1].map(|axis| problem.is_periodic(axis).into()),
