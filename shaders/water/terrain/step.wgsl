@@ -50,22 +50,25 @@ struct March {
 
 var<private> march: March;
 
-// Moves the march on by a row, so that `march.cell` is that of `row + 1`.
-fn load_row(tile: Tile, column: i32, row: i32) {
+fn fetch_row(tile: Tile, column: i32, row: i32) {
+    let home_column = select(column, home(column, 0), tile.at_side);
+    march.next = load(home_column, row, tile);
+    march.next_remainder = load_remainder(home_column, row, tile);
+}
+
+// Moves the march on, so that `march.cell` is the one that was last fetched, which is of `row`.
+fn shift_to(tile: Tile, column: i32, row: i32) {
     var north = cell_of(march.next);
     if tile.at_side {
-        north = or_outside(north, column, row + 1, 0);
+        north = or_outside(north, column, row, 0);
     }
-    if tile.at_end & is_beyond(row + 1, 1) {
-        north = or_outside(north, row + 1, column, 1);
+    if tile.at_end & is_beyond(row, 1) {
+        north = or_outside(north, row, column, 1);
     }
     march.south = march.cell;
     march.cell = north;
     march.remainders = real2(march.remainders.y, march.next_remainder);
     march.discharge = march.next.yz;
-    let home_column = select(column, home(column, 0), tile.at_side);
-    march.next = load(home_column, row + 2, tile);
-    march.next_remainder = load_remainder(home_column, row + 2, tile);
 }
 
 // Finishes the cell that was waiting for its northern face, and shows it to those that watch it.
@@ -108,10 +111,7 @@ fn meets_boundary_y(tile: Tile, row: i32) -> bool {
 
 fn take_row(tile: Tile, column: i32, slot: i32, row: i32) {
     let old = march;
-    load_row(tile, column, row);
-    if row < tile.first.y - 1 {
-        return;
-    }
+    shift_to(tile, column, row + 1);
     let south = old.south;
     let cell = old.cell;
     let north = march.cell;
@@ -150,6 +150,8 @@ fn take_row(tile: Tile, column: i32, slot: i32, row: i32) {
     }
     let form = shape(cell, in_x, in_y, lambda, rain, drag);
 
+    // Any sooner, and the compiler would wait for the load in order to move it between registers.
+    fetch_row(tile, column, row + 2);
     let west_side = side_from_west(form.x.ahead, slot);
     let interior = faces(meeting(west_side, form.x.back, rises.x), meeting(old.south_side, form.y.back, rises.y));
     var west_face = interior[0];
@@ -169,21 +171,23 @@ fn take_row(tile: Tile, column: i32, slot: i32, row: i32) {
     if owns_row(tile, row - 1) {
         finish_row(tile, vec2(column, row - 1), old, south_face.left, lambda);
     }
-    march.waiting = pending(old.discharge, form, west_face.right, east_flux, south_face.right, lambda, drag, rain);
+    march.waiting = pending(old.discharge, form, west_face.right, east_flux, south_face.right, lambda, manning_squared, rain);
     march.south_side = form.y.ahead;
     march.boundary_faces = vec4(faces_x, faces_y);
 }
 
-// With two rows to a turn of the loop, fewer values move from one register to another.
-fn march_over(tile: Tile, index: u32, rows_a_turn: i32) {
+fn march_over(tile: Tile, index: u32) {
     let column = tile.origin + i32(index);
-    march.next = load(home(column, 0), tile.first.y - 2, tile);
-    march.next_remainder = load_remainder(home(column, 0), tile.first.y - 2, tile);
-    for (var row = tile.first.y - 3; row <= tile.end.y; row += rows_a_turn) {
+    for (var row = tile.first.y - 2; row < tile.first.y; row++) {
+        fetch_row(tile, column, row);
+        shift_to(tile, column, row);
+    }
+    fetch_row(tile, column, tile.first.y);
+    // With one value from the start, it takes no register where it is constant.
+    march.waiting.manning_squared = mesh.manning_squared;
+    // Unrolled, this loop would outgrow an NVIDIA multiprocessor's instruction cache.
+    for (var row = tile.first.y - 1; row <= tile.end.y; row++) {
         take_row(tile, column, i32(index) + 1, row);
-        if rows_a_turn > 1 {
-            take_row(tile, column, i32(index) + 1, row + 1);
-        }
     }
 }
 
@@ -200,9 +204,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     sources = cursor_at(marks[tile.number].x);
     if SPECIALISED && is_plain(tile) {
-        march_over(as_plain(tile), index, 2);
+        march_over(as_plain(tile), index);
     } else {
-        march_over(tile, index, 1);
+        march_over(tile, index);
     }
     gather_woken(tile, tile.origin + i32(index));
     end_report(tile, index);

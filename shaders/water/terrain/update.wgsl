@@ -15,28 +15,32 @@ var<private> sources: Cursor;
 struct Pending {
     // Through its west, east and south faces.
     mass: real3,
+    // The depth that the rain and the first two of those add.
+    gain: real,
     // With all but that face applied.
     discharge: real2,
     // The height that its water can have fallen in the step, along x and y.
     fall: real2,
     fastest_wave: real,
-    drag: real,
-    // The depth that falls on it in the step.
-    rain: real,
+    manning_squared: real,
 }
 
-fn pending(discharge: real2, form: Shape, west: Flux, east: Flux, south: Flux, lambda: real2, drag: real, rain: real) -> Pending {
+fn pending(discharge: real2, form: Shape, west: Flux, east: Flux, south: Flux, lambda: real2, manning_squared: real, rain: real) -> Pending {
     let weight = mesh.model.gravity * form.depth * form.tilt;
     let along_x = east.momentum - west.momentum;
     let along_y = -south.momentum.yx;
     let changes = lambda.x * real2(along_x.x + weight.x, along_x.y) + lambda.y * real2(along_y.x, along_y.y + weight.y);
+    var gain = lambda.x * (west.mass - east.mass);
+    if MAY_RAIN {
+        gain += rain;
+    }
     return Pending(
         real3(west.mass, east.mass, south.mass),
+        gain,
         discharge - changes,
         abs(form.tilt) + real2(west.drop + east.drop, south.drop),
         greater(greater(west.speed, east.speed), south.speed),
-        drag,
-        rain,
+        manning_squared,
     );
 }
 
@@ -82,10 +86,7 @@ struct Finished {
 fn finish(tile: Tile, place: vec2<i32>, old: Finished, cell: Pending, north: Flux, given: real2, lambda: real2) -> Finished {
     let gravity = mesh.model.gravity;
     budget.x += given.x;
-    var change = -(lambda.x * (cell.mass.y - cell.mass.x) + lambda.y * (north.mass - cell.mass.z));
-    if MAY_RAIN {
-        change += cell.rain;
-    }
+    var change = cell.gain + lambda.y * (cell.mass.z - north.mass);
     if tile.is_marked {
         change += given.x;
     }
@@ -102,7 +103,7 @@ fn finish(tile: Tile, place: vec2<i32>, old: Finished, cell: Pending, north: Flu
     let before_sinks = greater(old.cell.x + change, 0.0);
     let wet_depth = greater(before_sinks, DRY);
     let inverse = 1.0 / wet_depth;
-    let slowing = friction(cell.drag, sqrt(dot(free, free)) * inverse, wet_depth);
+    let slowing = friction(progress.dt * gravity * cell.manning_squared, sqrt(dot(free, free)) * inverse, wet_depth);
     // No water gets faster than the waves around it, or itself, and a free fall can make it.
     let fall = real2(cell.fall.x, cell.fall.y + north.drop);
     let waves = real2(greater(cell.fastest_wave, north.speed));
