@@ -93,7 +93,7 @@ fn rated_condition(face: DrivenFace, forcing: i32) -> Condition {
 fn outer_rate(face: DrivenFace, condition: Condition) -> real {
     let model = schedule.model;
     let cell = inner_cell(face);
-    let height = height_above(condition.value, cell);
+    let height = height_above(condition.value, cell, UNKNOWN_LEVEL);
     let outer = outer_state(condition, far_field_at(model, face.number), cell.x, cell.yz, height, model.gravity);
     let inverse_width = select(model.inverse_width, model.inverse_width.yx, face.axis == 1);
     return select(0.0, wave_rate(outer.depth, outer.velocity, inverse_width, model.gravity), condition.kind != SLOPE);

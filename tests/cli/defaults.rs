@@ -166,6 +166,24 @@ fn a_void_does_not_swallow_a_river() {
 }
 
 #[test]
+fn a_filled_void_does_not_dam_a_stream_that_bends_within_it() {
+    let folder = Folder::new();
+    let ground = |i: i32, j: i32| match j == if i < 10 { 7 } else { 4 } {
+        _ if (9..12).contains(&i) && (4..8).contains(&j) => f64::NAN,
+        true => 50.0 - 0.2 * f64::from(i),
+        false => 60.0,
+    };
+    folder.write("dem.asc", raster(ground));
+    let river = RIVER.replace("[45, 70]\nradius = 15", "[45, 75]");
+    let report = run(&folder, &format!("{TERRAIN}nodata = 'outfall'\n{river}"));
+    assert_near(&last_discharge(&folder), 2.0, 1e-3);
+    assert!(
+        report["peak_depth"]["value"].as_f64() < Some(0.5),
+        "{report}"
+    );
+}
+
+#[test]
 fn a_hole_in_a_lake_is_filled_and_an_island_stays_dry() {
     let from_island = |i: i32, j: i32| (i - 13).abs().max((j - 7).abs());
     let folder = Folder::new();

@@ -141,7 +141,7 @@ fn a_run_whose_budget_does_not_close_fails_and_writes_no_maps() {
     let failed = folder.run("water r.toml --backend cpu --resume altered --json");
     let failed = failed.ended(
         1,
-        "the volume budget does not close: 10.0 m³ of water vanished",
+        "the volume budget does not close: 10.00 m³ of water vanished",
     );
     assert_near(&failed.json()["volume"]["error"], -10.0, 1e-4);
     assert_eq!(

@@ -55,21 +55,21 @@ fn ghost(a: Cells, sign: real2) -> Cells {
 
 // On deep or still water the host takes the least depth off all of them, so that an f32 keeps the
 // digits of a small wave.
-fn plus_base_depth(h: real2) -> real2 {
-    if !may_have_remainders() {
-        return h;
-    }
-    return h + mesh.base_depth;
-}
-
 fn depth_of(q: Cells) -> real2 {
-    return plus_base_depth(q.h);
+    if !may_have_remainders() {
+        return q.h;
+    }
+    return q.h + mesh.base_depth;
 }
 
 // F(Q), given the velocity along the sweep. It leaves out the base depth's pressure, which is the
 // same at every face.
 fn carried(q: Cells, u: real2) -> Cells {
-    return Cells(q.along, q.along * u + (0.5 * mesh.model.gravity * q.h) * plus_base_depth(depth_of(q)), q.across * u);
+    var weight = 0.5 * mesh.model.gravity * q.h;
+    if may_have_remainders() {
+        weight += mesh.model.gravity * mesh.base_depth;
+    }
+    return Cells(q.along, q.along * u + weight * q.h, q.across * u);
 }
 
 fn physical_flux(q: Cells) -> Cells {

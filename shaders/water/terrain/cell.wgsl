@@ -3,6 +3,9 @@
 // Depth, the velocities along and across the direction in hand, and the bed.
 alias Cell = real4;
 
+// Stands for the level of a cell in a run that keeps no remainders.
+const UNKNOWN_LEVEL: real = SOLID;
+
 fn is_solid(bed: real) -> bool {
     return bed > 0.5 * SOLID;
 }

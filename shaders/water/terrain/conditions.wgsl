@@ -35,11 +35,10 @@ fn far_field_at(model: Model, face: i32) -> FarField {
     return FarField(entry.x, entry.yz);
 }
 
-// How far a level stands above a cell's surface. The two largest terms cancel first, and `lesser`
-// keeps a compiler from adding them in another order.
-fn height_above(level: real, cell: Cell) -> real {
-    let surface = lesser(cell.w + cell.x, SOLID);
-    return select(lesser(level - cell.w, SOLID) - cell.x, level - surface, abs(surface) < cell.x);
+// How far a level stands above a cell's surface. The cell's `own` level serves where it is smaller
+// than the depth, and so has finer digits.
+fn height_above(level: real, cell: Cell, own: real) -> real {
+    return select((level - cell.w) - cell.x, level - own, abs(own) < cell.x);
 }
 
 // The bed's outward rise across a boundary face, given that across the cell's opposite face.

@@ -66,9 +66,9 @@ fn with_boundaries(inside: Neighbours, cell: Cell, faces: vec2<i32>) -> Neighbou
 }
 
 // The flux out of `cell`, whose side `inner` has its velocity taken outward.
-fn flux_boundary(number: i32, inner: Side, cell: Cell, remainder: real) -> Flux {
+fn flux_boundary(number: i32, inner: Side, cell: Cell, level: real) -> Flux {
     let condition = condition_of(number);
-    let height = (height_above(condition.value, cell) - remainder) - inner.offset;
+    let height = height_above(condition.value, cell, level) - inner.offset;
     let far = far_field_at(mesh.model, number);
     let outer = outer_state(condition, far, inner.depth, inner.velocity, height, mesh.model.gravity);
     let most_inflow = select(real(0.0), SOLID, (condition.kind != OVERFALL) & (condition.kind != SLOPE));
@@ -87,10 +87,10 @@ fn flux_boundary(number: i32, inner: Side, cell: Cell, remainder: real) -> Flux 
     return flux;
 }
 
-// A cell, with its depth's remainder and what it shows to the face in hand.
+// A cell, with its level and what it shows to the face in hand.
 struct Adjoining {
     cell: Cell,
-    remainder: real,
+    level: real,
     side: Side,
 }
 
@@ -111,7 +111,7 @@ fn or_boundary(interior: Face, left: Adjoining, right: Adjoining, axis: i32, own
             0.0,
             0.0,
         );
-        var flux = flux_boundary(number, inner, cell, select(right.remainder, left.remainder, high));
+        var flux = flux_boundary(number, inner, cell, select(right.level, left.level, high));
         count_outflow(select(0.0, lambda * flux.mass, select(owns.y, owns.x, high)));
         flux.mass *= outward;
         flux.momentum.y *= outward;

@@ -1,6 +1,6 @@
 // What a cell shows to its four faces half a step on: MUSCL-Hancock, with the surface treated apart
-// in thin water. Only differences of the bed appear, never the level z + h, which in f32 would lose
-// a film of rain on a mountain.
+// in thin water. The surface's steps are formed from differences of the bed, since in f32 the level
+// z + h would lose a film of rain on a mountain.
 
 //# import water/limiter
 //# import water/terrain/cell
@@ -64,12 +64,20 @@ struct Shape {
     tilt: real2,
 }
 
-// `remainders` are those of the three depths.
-fn neighbours(back: Cell, cell: Cell, ahead: Cell, remainders: real3) -> Neighbours {
+// A cell's level above the datum, with its depth's remainder. Near the datum, the bed and the depth
+// cancel exactly; `lesser` keeps a compiler from adding the remainder first.
+fn level_of(cell: Cell, remainder: real) -> real {
+    return select(UNKNOWN_LEVEL, lesser(cell.w + cell.x, SOLID) + remainder, has_remainders());
+}
+
+// The surface's steps come from the `levels` of the three cells where those are smaller than the
+// depths, and so have finer digits.
+fn neighbours(back: Cell, cell: Cell, ahead: Cell, levels: real3) -> Neighbours {
     let beds = real2(cell.w - back.w, ahead.w - cell.w);
     var surfaces = beds + real2(cell.x - back.x, ahead.x - cell.x);
     if may_have_remainders() {
-        surfaces += remainders.yz - remainders.xy;
+        let is_finer = real2(abs(levels.y)) < max(real2(back.x, ahead.x), real2(cell.x));
+        surfaces = select(surfaces, levels.yz - levels.xy, is_finer);
     }
     return Neighbours(
         Neighbour(back.x, back.yz, beds.x, surfaces.x, false),

@@ -5,7 +5,7 @@
 //# import water/terrain/update
 
 var<workgroup> cells: array<Cell, SLOTS>;
-var<workgroup> remainders: array<real, SLOTS>;
+var<workgroup> levels: array<real, SLOTS>;
 // A cell's eastern side: depth, offset and velocity; allowance and crest; approach.
 var<workgroup> side_states: array<real4, SLOTS>;
 var<workgroup> side_limits: array<real2, SLOTS>;
@@ -115,7 +115,11 @@ fn take_row(tile: Tile, column: i32, slot: i32, row: i32) {
     let south = old.south;
     let cell = old.cell;
     let north = march.cell;
-    let remainder = old.remainders.y;
+    let levels_y = real3(
+        level_of(south, old.remainders.x),
+        level_of(cell, old.remainders.y),
+        level_of(north, march.remainders.y),
+    );
 
     let home_column = select(column, home(column, 0), tile.at_side);
     let lambda = progress.dt * mesh.model.inverse_width;
@@ -126,17 +130,17 @@ fn take_row(tile: Tile, column: i32, slot: i32, row: i32) {
 
     cells[slot] = cell;
     if may_have_remainders() {
-        remainders[slot] = remainder;
+        levels[slot] = levels_y.y;
     }
     workgroupBarrier();
     let west = cells[slot - 1];
     let east = cells[slot + 1];
-    var across = real3();
+    var levels_x = real3(UNKNOWN_LEVEL);
     if may_have_remainders() {
-        across = real3(remainders[slot - 1], remainder, remainders[slot + 1]);
+        levels_x = real3(levels[slot - 1], levels_y.y, levels[slot + 1]);
     }
-    var in_x = neighbours(west, cell, east, across);
-    var in_y = neighbours(south.xzyw, cell.xzyw, north.xzyw, real3(old.remainders, march.remainders.y));
+    var in_x = neighbours(west, cell, east, levels_x);
+    var in_y = neighbours(south.xzyw, cell.xzyw, north.xzyw, levels_y);
     let rises = real2(in_x.back.surface_step, in_y.back.surface_step);
     var faces_x = vec2(NO_FACE);
     var faces_y = vec2(NO_FACE);
@@ -157,14 +161,14 @@ fn take_row(tile: Tile, column: i32, slot: i32, row: i32) {
     var west_face = interior[0];
     if meets_boundary_x(tile) {
         let owns = vec2(owns_column(tile, column - 1), owns_column(tile, column)) & vec2(owns_row(tile, row));
-        let left = Adjoining(west, across.x, west_side);
-        west_face = or_boundary(west_face, left, Adjoining(cell, remainder, form.x.back), 0, owns, lambda.x);
+        let left = Adjoining(west, levels_x.x, west_side);
+        west_face = or_boundary(west_face, left, Adjoining(cell, levels_x.y, form.x.back), 0, owns, lambda.x);
     }
     var south_face = interior[1];
     if meets_boundary_y(tile, row) {
         let owns = vec2(owns_row(tile, row - 1), owns_row(tile, row)) & vec2(owns_column(tile, column));
-        let left = Adjoining(south, old.remainders.x, old.south_side);
-        south_face = or_boundary(south_face, left, Adjoining(cell, remainder, form.y.back), 1, owns, lambda.y);
+        let left = Adjoining(south, levels_y.x, old.south_side);
+        south_face = or_boundary(south_face, left, Adjoining(cell, levels_y.y, form.y.back), 1, owns, lambda.y);
     }
     let east_flux = flux_from_east(west_face.left, slot);
 

@@ -18,7 +18,7 @@ use crate::{Device, Precision, Result};
 
 type Case = fn(&mut Trial) -> Result<()>;
 
-pub(crate) const CASES: [(&str, Case); 29] = [
+pub(crate) const CASES: [(&str, Case); 30] = [
     ("oracle", flat::oracle),
     ("flat_stoker", flat::stoker),
     ("check_values", surfaces::check_values),
@@ -40,6 +40,7 @@ pub(crate) const CASES: [(&str, Case); 29] = [
     ("infiltration", traps::infiltration),
     ("tide", traps::tide),
     ("catchment", traps::catchment),
+    ("ocean_at_rest", rounding::ocean_at_rest),
     ("open_lake", edges::open_lake),
     ("open_flow", edges::open_flow),
     ("wave", edges::wave),

@@ -1,7 +1,7 @@
 //! Changes that are smaller than the last place of an f32 depth.
 
 use super::edges::noise;
-use super::{Trial, basin, relative};
+use super::{Trial, basin, differences, largest, relative};
 use crate::Result;
 use crate::water::problem::{Boundary, Gauge, Span, Water};
 use crate::water::{Field, Map, Scheme, Series};
@@ -60,11 +60,23 @@ pub(super) fn deep_ocean(trial: &mut Trial) -> Result<()> {
             let (gauge, mapped) = (solver.gauges()[0], solver.read(Field::MaxLevel)?[100]);
             figures.push([gauge.peak_level, mapped, gauge.final_level].map(|level| level / height));
         }
-        let errors = super::differences(&figures[0], &figures[1]);
-        trial.judge(scheme.name(), super::largest(errors), 0.01);
+        let errors = differences(&figures[0], &figures[1]);
+        trial.judge(scheme.name(), largest(errors), 0.01);
         if scheme == Scheme::Terrain {
             trial.judge("height", (figures[1][0] - 1.0).abs(), 0.05);
         }
     }
+    Ok(())
+}
+
+/// Over trenches and shoals, where the bed's steps are too large for an f32 to hold exactly.
+pub(super) fn ocean_at_rest(trial: &mut Trial) -> Result<()> {
+    let mut problem = basin([16, 16], 800e3, 2e5);
+    problem.bed = Map::from_cells(|i, j| 100.3 - 7000.0 * noise(i, j).powi(2));
+    problem.water = Water::Level(Map::Constant(0.37));
+    (0..4).for_each(|edge| problem.set_edge(edge, Boundary::Open));
+    let levels = trial.solve("", &problem)?.read(Field::MaxLevel)?;
+    let wet = levels.iter().filter(|level| !level.is_nan());
+    trial.judge("level", largest(wet.map(|level| level - 0.37)), 1e-6);
     Ok(())
 }

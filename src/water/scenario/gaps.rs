@@ -1,5 +1,8 @@
 //! Values for a patch of a raster that has none, from the data round it.
 
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, VecDeque};
+
 use crate::io::raster::Raster;
 use crate::water::runs::{Patch, Run, runs_where};
 
@@ -7,6 +10,9 @@ use crate::water::runs::{Patch, Run, runs_where};
 const DIRECTIONS: [[i64; 2]; 4] = [[1, 0], [0, 1], [1, 1], [1, -1]];
 /// A channel or a ridge is followed across a gap of at most this many cells.
 const LONGEST_FEATURE: f64 = 8.0;
+
+/// A stream is led through a void of at most this many cells. Across more, its course is a guess.
+const LARGEST_CROSSED: usize = 256;
 
 /// What a straight line across the patch gives one of its cells.
 #[derive(Clone, Copy, Default)]
@@ -35,6 +41,26 @@ pub(super) fn value_at(raster: &Raster, cell: [i64; 2]) -> f64 {
         true => raster.values[(cell[1] * nx + cell[0]) as usize].into(),
         false => f64::NAN,
     }
+}
+
+pub(super) fn neighbours([i, j]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+    [
+        [i.wrapping_sub(1), j],
+        [i + 1, j],
+        [i, j.wrapping_sub(1)],
+        [i, j + 1],
+    ]
+    .into_iter()
+}
+
+/// The cells with data beside a patch, some more than once.
+pub(super) fn shore(raster: &Raster, patch: &Patch) -> Vec<[u32; 2]> {
+    let has_data = |cell: &[u32; 2]| !value_at(raster, cell.map(i64::from)).is_nan();
+    patch
+        .cells()
+        .flat_map(neighbours)
+        .filter(has_data)
+        .collect()
 }
 
 /// A copy with other values in some cells.
@@ -84,6 +110,57 @@ pub(super) fn interpolated(raster: &Raster, patch: &Patch) -> Vec<([u32; 2], f64
     patch.cells().zip(estimates.iter().map(combined)).collect()
 }
 
+/// As `interpolated`, for a DEM. A stream that ends at the void is given a way down to the lowest
+/// ground beside it, since a line between two banks would dam a channel that bends.
+pub(super) fn filled_ground(dem: &Raster, void: &Patch) -> Vec<([u32; 2], f64)> {
+    let filled = interpolated(dem, void);
+    let (height, shore) = (
+        |cell: [u32; 2]| value_at(dem, cell.map(i64::from)),
+        shore(dem, void),
+    );
+    let outlet = shore
+        .iter()
+        .min_by(|a, b| height(**a).total_cmp(&height(**b)));
+    let Some(&outlet) = outlet.filter(|_| filled.len() <= LARGEST_CROSSED) else {
+        return filled;
+    };
+    let mut beds: HashMap<_, _> = filled.into_iter().collect();
+    // How many steps through the void lead from each of its cells to the outlet.
+    let (mut steps, mut front) = (HashMap::new(), VecDeque::from([(outlet, 0)]));
+    while let Some((cell, count)) = front.pop_front() {
+        for next in neighbours(cell).filter(|next| beds.contains_key(next)) {
+            if let Entry::Vacant(unseen) = steps.entry(next) {
+                front.push_back((next, *unseen.insert(count + 1)));
+            }
+        }
+    }
+    let ends_a_stream = |cell: &&[u32; 2]| {
+        let rises = || neighbours(**cell).map(|other| height(other) - height(**cell));
+        **cell != outlet
+            && !rises().any(|rise| rise < 0.0)
+            && rises().filter(|rise| *rise > 0.0).count() >= 2
+    };
+    for &inlet in shore.iter().filter(ends_a_stream) {
+        let onward = |cell: &[u32; 2]| {
+            let nearer = neighbours(*cell).filter(|next| steps.contains_key(next));
+            let next =
+                nearer.min_by(|a, b| steps[a].cmp(&steps[b]).then(beds[a].total_cmp(&beds[b])));
+            next.filter(|_| steps.get(cell) != Some(&1))
+        };
+        let way: Vec<_> = std::iter::successors(onward(&inlet), onward).collect();
+        if way.iter().any(|cell| beds[cell] > height(inlet)) {
+            let fall = (height(inlet) - height(outlet)) / (way.len() + 1) as f64;
+            for (cell, count) in way.into_iter().zip(1..) {
+                beds.insert(
+                    cell,
+                    beds[&cell].min(height(inlet) - fall * f64::from(count)),
+                );
+            }
+        }
+    }
+    void.cells().map(|cell| (cell, beds[&cell])).collect()
+}
+
 /// The weighted mean, unless one direction runs straight along a channel or a ridge. The mean
 /// would dam the one with its banks, and breach the other.
 fn combined(estimates: &[Estimate; 4]) -> f64 {
@@ -125,7 +202,7 @@ fn a_gap_keeps_a_plane_a_channel_and_a_ridge() {
             crs: Default::default(),
             notices: Vec::new(),
         };
-        let filled = interpolated(&raster, &gaps(&raster)[0]);
+        let filled = filled_ground(&raster, &gaps(&raster)[0]);
         assert_eq!(filled.len(), 4);
         for ([i, j], value) in filled {
             let exact = surface(i.into(), j.into());

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::description::{Kind, Voids};
-use super::gaps::{gaps, interpolated, patched, value_at};
+use super::gaps::{filled_ground, gaps, interpolated, neighbours, patched, shore, value_at};
 use super::resolve::Resolver;
 use crate::Result;
 use crate::io::raster::{Frame, Raster};
@@ -45,7 +45,7 @@ impl Resolver<'_> {
         }
         let values: Vec<_> = voids
             .iter()
-            .flat_map(|void| interpolated(dem, void))
+            .flat_map(|void| filled_ground(dem, void))
             .collect();
         let (count, all) = (voids.len(), values.len());
         let note = format!(
@@ -143,24 +143,4 @@ fn place(raster: &Raster, patch: &Patch) -> String {
     let middle = patch.cells().nth(patch.len() / 2).unwrap_or_default();
     let [x, y] = centre(raster, middle).map(|coordinate| rounded(coordinate, 7));
     format!("[{x}, {y}]")
-}
-
-fn neighbours([i, j]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
-    [
-        [i.wrapping_sub(1), j],
-        [i + 1, j],
-        [i, j.wrapping_sub(1)],
-        [i, j + 1],
-    ]
-    .into_iter()
-}
-
-/// The cells with data beside a patch, some more than once.
-fn shore(raster: &Raster, patch: &Patch) -> Vec<[u32; 2]> {
-    let has_data = |cell: &[u32; 2]| !value_at(raster, cell.map(i64::from)).is_nan();
-    patch
-        .cells()
-        .flat_map(neighbours)
-        .filter(has_data)
-        .collect()
 }
