@@ -33,7 +33,7 @@ NEEDS_A_GPU_OR_TIME = re.compile(
 
 # In a deck the last setting holds, so this makes any deck quick.
 SHORT_END = " x_cells=40 y_cells=40 end_step=2 test_problem=0\n*endclover"
-SCENARIO = 'end_time = 60.0\n[terrain]\nbed = "dem.tif"\n'
+SCENARIO = 'end_time = 60.0\n[terrain]\nbed = "dem.tif"\nmanning = 0.05\nnodata = "outfall"\n'
 
 
 @dataclass

@@ -46,7 +46,8 @@ def test_outputs_lie_on_the_terrain(
     write_dem(tmp_path / "dem.tif", crs, transform)
     x, y = transform * (2.5, 4.5)
     (tmp_path / "lake.toml").write_text(
-        "end_time = 10\nterrain.bed = 'dem.tif'\ninitial.level = 2.5\noutput.every = 4\n"
+        "end_time = 10\nterrain = { bed = 'dem.tif', manning = 0 }\ninitial.level = 2.5\n"
+        "output.every = 4\n"
         f"gauge = {{ name = 'shore', at = [{x}, {y}] }}"
     )
     report = json.loads(marsilea("water", "lake.toml", "--json").stdout)
@@ -83,7 +84,7 @@ def test_outputs_lie_on_the_terrain(
 
 def test_depths_on_a_map_in_feet_read_back_as_metres(marsilea: Marsilea, tmp_path: Path) -> None:
     write_dem(tmp_path / "dem.tif", "EPSG:2229", Affine(100, 0, 6.5e6, 0, -100, 1.9e6))
-    start = "steps = 1\nterrain.bed = 'dem.tif'\n"
+    start = "steps = 1\nterrain = { bed = 'dem.tif', manning = 0 }\n"
     (tmp_path / "lake.toml").write_text(start + "initial.level = 2.5")
     (tmp_path / "again.toml").write_text(start + "initial.depth = 'lake/max_depth.tif'")
     first, second = (
