@@ -100,7 +100,7 @@ visiting("a raster is opened and flooded; a bad file loses nothing", "sod", {}, 
   const [red, , blue] = await visit.colour(0.5, 0.5);
   assert.ok(blue > red + 40, "the middle of the bowl is under water");
 
-  const lake = 'steps = 5\n[terrain]\nbed = "maps/bowl.asc"\n[initial]\ndepth = 2.0';
+  const lake = 'steps = 5\n[terrain]\nbed = "maps/bowl.asc"\nmanning = 0\n[initial]\ndepth = 2.0';
   await visit.openFiles({ "bowl.asc": bowl(), "lake.toml": lake });
   const { totals } = await visit.until((status) => status.name === "lake" && status.at_rest);
   assertNear([totals[0]], [400 * 300 * 2], 1);
