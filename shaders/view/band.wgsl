@@ -6,8 +6,8 @@
 const BAND_LANES: u32 = 64u;
 
 struct Band {
-    // Of the whole grid. A struct within a uniform must fill whole blocks of 16 bytes.
-    @align(16) cells: vec2<i32>,
+    // Of the whole grid.
+    cells: vec2<i32>,
     cell_size: vec2<f32>,
     // The slab computes these rows.
     first_row: i32,
@@ -20,7 +20,9 @@ struct Band {
     state_planes: i32,
     ground_pitch: i32,
     datum: f32,
-    base_depth: f32,
+    // A struct within a uniform must fill whole blocks of 16 bytes. `@align` would not do: naga and
+    // browsers then disagree on the size of the struct around it.
+    @size(16) base_depth: f32,
 }
 
 fn index_in(band: Band, column: i32, row: i32) -> i32 {
