@@ -65,11 +65,11 @@ fn depth_of(q: Cells) -> real2 {
 // F(Q), given the velocity along the sweep. It leaves out the base depth's pressure, which is the
 // same at every face.
 fn carried(q: Cells, u: real2) -> Cells {
-    var weight = 0.5 * mesh.model.gravity * q.h;
+    var momentum = q.along * u + (0.5 * mesh.model.gravity * q.h) * q.h;
     if may_have_remainders() {
-        weight += mesh.model.gravity * mesh.base_depth;
+        momentum += (mesh.model.gravity * mesh.base_depth) * q.h;
     }
-    return Cells(q.along, q.along * u + weight * q.h, q.across * u);
+    return Cells(q.along, momentum, q.across * u);
 }
 
 fn physical_flux(q: Cells) -> Cells {
