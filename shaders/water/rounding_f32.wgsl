@@ -2,6 +2,8 @@
 
 // The relative error of a few operations.
 const ROUNDING: real = 5e-7;
+// The last place of 1.
+const EPSILON: real = 0x1p-23;
 
 fn inverse_cube_root(x: real) -> real {
     return exp2(log2(x) * (-1.0 / 3.0));

@@ -2,6 +2,8 @@
 
 // The relative error of a few operations.
 const ROUNDING: real = 1e-15;
+// The last place of 1.
+const EPSILON: real = 0x1p-52;
 
 // Vulkan has no logarithm in f64, so Newton's method refines the one in f32.
 fn inverse_cube_root(x: real) -> real {

@@ -33,7 +33,9 @@ fn crest_weight(around: Neighbours, cell: Cell) -> real {
     let comes_slowly = saturate(2.0 - (5.0 * mesh.model.inverse_gravity) * dot(upstream, upstream) / upstream_depth);
     let moves = saturate((100.0 * mesh.model.inverse_gravity) * cell.y * cell.y * inverse - 0.5);
     let weight = are_steep.x * are_steep.y * levels_off * comes_slowly * moves;
-    return select(weight, 0.0, around.back.is_outside | around.ahead.is_outside);
+    // With no digits that adding 1 would lose, since that is how it passes between lanes.
+    let rounded = round(weight * (1.0 / EPSILON)) * EPSILON;
+    return select(rounded, 0.0, around.back.is_outside | around.ahead.is_outside);
 }
 
 fn flattened(s: Slopes, weight: real, velocity: real) -> Slopes {
@@ -122,18 +124,16 @@ fn held_back(through: Face, at: Meeting, weight: real) -> Face {
     return held;
 }
 
-// A cell's western and southern faces. Crests are rare, so they share one test.
+fn face_at_crest(at: Meeting) -> Face {
+    let spill = spill_over(at);
+    return held_back(face(spill.at.left, spill.at.right, spill.at.jump), at, spill.weight);
+}
+
+// A cell's western and southern faces. Crests are rare, so they share one test, and the usual case
+// has nothing of them.
 fn faces(west: Meeting, south: Meeting) -> array<Face, 2> {
-    var spills = array(Spill(west, 0.0), Spill(south, 0.0));
     if has_crest(west) | has_crest(south) {
-        spills = array(spill_over(west), spill_over(south));
+        return array(face_at_crest(west), face_at_crest(south));
     }
-    var both = array(
-        face(spills[0].at.left, spills[0].at.right, spills[0].at.jump),
-        face(spills[1].at.left, spills[1].at.right, spills[1].at.jump),
-    );
-    if greater(spills[0].weight, spills[1].weight) > 0.0 {
-        both = array(held_back(both[0], west, spills[0].weight), held_back(both[1], south, spills[1].weight));
-    }
-    return both;
+    return array(face(west.left, west.right, west.jump), face(south.left, south.right, south.jump));
 }

@@ -6,22 +6,21 @@
 
 var<workgroup> cells: array<Cell, SLOTS>;
 var<workgroup> levels: array<real, SLOTS>;
-// A cell's eastern side: depth, offset and velocity; allowance and crest; approach.
+// A cell's eastern side: depth, offset and velocity; allowance, and 1 + crest with the sign of the
+// approach, which is all of it that a face needs. A seventh number makes the kernel 8% slower.
 var<workgroup> side_states: array<real4, SLOTS>;
 var<workgroup> side_limits: array<real2, SLOTS>;
-var<workgroup> side_approaches: array<real, SLOTS>;
 // A cell's western face as the cell beyond it sees it: mass, momentum and speed; drop.
 var<workgroup> face_fluxes: array<real4, SLOTS>;
 var<workgroup> face_drops: array<real, SLOTS>;
 
 fn side_from_west(own: Side, slot: i32) -> Side {
     side_states[slot] = real4(own.depth, own.offset, own.velocity);
-    side_limits[slot] = real2(own.allowance, own.crest);
-    side_approaches[slot] = own.approach;
+    side_limits[slot] = real2(own.allowance, select(-1.0 - own.crest, 1.0 + own.crest, own.approach > 0.0));
     workgroupBarrier();
     let state = side_states[slot - 1];
     let limits = side_limits[slot - 1];
-    return Side(state.x, state.y, state.zw, limits.x, side_approaches[slot - 1], limits.y);
+    return Side(state.x, state.y, state.zw, limits.x, limits.y, abs(limits.y) - 1.0);
 }
 
 fn flux_from_east(own: Flux, slot: i32) -> Flux {
@@ -180,7 +179,8 @@ fn take_row(tile: Tile, column: i32, slot: i32, row: i32) {
     march.boundary_faces = vec4(faces_x, faces_y);
 }
 
-fn march_over(tile: Tile, index: u32) {
+// With two rows to a turn of the loop, fewer values move from one register to another.
+fn march_over(tile: Tile, index: u32, rows_a_turn: i32) {
     let column = tile.origin + i32(index);
     for (var row = tile.first.y - 2; row < tile.first.y; row++) {
         fetch_row(tile, column, row);
@@ -189,9 +189,11 @@ fn march_over(tile: Tile, index: u32) {
     fetch_row(tile, column, tile.first.y);
     // With one value from the start, it takes no register where it is constant.
     march.waiting.manning_squared = mesh.manning_squared;
-    // Unrolled, this loop would outgrow an NVIDIA multiprocessor's instruction cache.
-    for (var row = tile.first.y - 1; row <= tile.end.y; row++) {
+    for (var row = tile.first.y - 1; row <= tile.end.y; row += rows_a_turn) {
         take_row(tile, column, i32(index) + 1, row);
+        if rows_a_turn > 1 {
+            take_row(tile, column, i32(index) + 1, row + 1);
+        }
     }
 }
 
@@ -208,9 +210,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     sources = cursor_at(marks[tile.number].x);
     if SPECIALISED && is_plain(tile) {
-        march_over(as_plain(tile), index);
+        march_over(as_plain(tile), index, 2);
     } else {
-        march_over(tile, index);
+        march_over(tile, index, 1);
     }
     gather_woken(tile, tile.origin + i32(index));
     end_report(tile, index);
