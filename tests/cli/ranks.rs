@@ -136,6 +136,7 @@ mod mpi {
             .done();
             on_ranks(&folder, 2, &format!("{saving} --resume saved")).done();
             assert!(written() == expected, "{run}");
+            std::fs::remove_file(folder.path("saved")).unwrap();
         }
     }
 

@@ -254,7 +254,7 @@ fn bad_input_leaves_earlier_results_alone() {
         ("bed = 3.0", "bed = 'vast.asc'", "vast.asc"),
         (
             "bed = 3.0",
-            "bed = 'basin/max_level.tif'\nmanning = 0",
+            "bed = 'basin/max_level.tif'\nmanning = 0\nnodata = 'outfall'",
             "which the run reads",
         ),
         ("3600.0", "'rain.csv'", "rain.csv:4"),
