@@ -59,9 +59,10 @@ const PIECE: i32 = 8;
 //
 // The boundary faces are those of the west, east, south and north edges, one after another, and
 // then those beside cells with no data.
+//
+// It must fill whole blocks of 16 bytes, as a struct within a uniform does.
 struct Model {
-    // A struct within a uniform must fill whole blocks of 16 bytes.
-    @align(16) inverse_width: real2,
+    inverse_width: real2,
     gravity: real,
     root_gravity: real,
     inverse_gravity: real,
