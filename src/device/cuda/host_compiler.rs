@@ -43,6 +43,7 @@ pub(super) fn device() -> Option<Device> {
         exact_arithmetic: true,
         timestamps: false,
         members: 1,
+        threads: 1,
         limits: Limits {
             binding_bytes: 1 << 30,
             workgroup_invocations: 1024,
