@@ -15,7 +15,6 @@ pub(crate) mod host;
 mod info;
 mod launch;
 mod select;
-pub(crate) mod slow_compile;
 mod spread;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -14,8 +14,6 @@ mod info;
 mod listings;
 mod log;
 mod long_runs;
-#[cfg(all(target_os = "linux", feature = "cuda"))]
-mod mock_driver;
 mod outputs;
 mod processor;
 mod ranks;

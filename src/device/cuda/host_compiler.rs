@@ -43,7 +43,6 @@ pub(super) fn device() -> Option<Device> {
         exact_arithmetic: true,
         timestamps: false,
         members: 1,
-        threads: 1,
         limits: Limits {
             binding_bytes: 1 << 30,
             workgroup_invocations: 1024,

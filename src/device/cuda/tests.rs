@@ -10,7 +10,7 @@ use crate::device::{Backend, Request};
 use crate::shader::cuda::{Translation, translate};
 use crate::shader::random_kernel::RandomKernel;
 use crate::shader::{BUILT_IN, Program, Source};
-use crate::{Device, Error, Precision, Result, variants};
+use crate::{Device, Error, Precision, Result};
 
 /// CI has everything but a card.
 fn or_skip<T>(found: Result<T>) -> Option<T> {
@@ -139,25 +139,24 @@ fn managed_memory_conforms_and_stops_at_what_is_free() {
     assert!(matches!(refusal, Some(Error::OutOfMemory { .. })));
 }
 
-fn translated(source: Source) -> Translation {
-    translate(&Program::new(source).unwrap()).unwrap()
+fn translations() -> Vec<Translation> {
+    let translated = |source| translate(&Program::new(source).unwrap()).unwrap();
+    let kernels = BUILT_IN.kernels().unwrap();
+    kernels.into_iter().map(translated).collect()
 }
 
-fn compile_all(target: Target, every_use: bool, check: impl Fn(&Translation, &[u8]) + Sync) {
+fn compile_all(target: Target, check: impl Fn(&Translation, &[u8]) + Sync) {
     use rayon::prelude::*;
-    let Some(compiler) = or_skip(Compiler::for_target(target)) else {
-        return;
-    };
-    let kernels = variants::all(every_use).unwrap();
-    kernels.into_par_iter().map(translated).for_each(|each| {
-        let image = compiler.compile(&each);
-        check(&each, &image.unwrap_or_else(|error| panic!("{error}")));
-    });
+    if let Some(compiler) = or_skip(Compiler::for_target(target)) {
+        let compile = |each: &Translation| compiler.compile(each).unwrap_or_else(|e| panic!("{e}"));
+        (translations().par_iter()).for_each(|each| check(each, &compile(each)));
+    }
 }
 
-fn compile_to_kepler_cubins(every_use: bool) {
+#[test]
+fn every_kernel_compiles_to_kepler_cubins() {
     for architecture in [35, 37] {
-        compile_all(Target::Cubin(architecture), every_use, |_, cubin| {
+        compile_all(Target::Cubin(architecture), |_, cubin| {
             assert!(cubin.starts_with(b"\x7fELF"));
             // The low byte of the ELF header's flags.
             assert_eq!(u32::from(cubin[48]), architecture);
@@ -166,19 +165,8 @@ fn compile_to_kepler_cubins(every_use: bool) {
 }
 
 #[test]
-fn every_kernel_compiles_to_kepler_cubins() {
-    compile_to_kepler_cubins(false);
-}
-
-#[test]
-#[ignore = "there are hundreds"]
-fn every_variant_of_the_flood_kernels_compiles_to_kepler_cubins() {
-    compile_to_kepler_cubins(true);
-}
-
-#[test]
 fn read_only_loads_go_through_the_texture_cache_from_sm_35() {
-    compile_all(Target::Ptx(35), false, |translation, ptx| {
+    compile_all(Target::Ptx(35), |translation, ptx| {
         let (ptx, entry) = (String::from_utf8_lossy(ptx), &translation.entry);
         let reads = translation.text.contains("wgsl::load(");
         assert!(!reads || ptx.contains("ld.global.nc"), "{entry}");
@@ -196,7 +184,7 @@ fn read_only_loads_go_through_the_texture_cache_from_sm_35() {
 #[test]
 #[ignore = "needs NVRTC 10.2 in LD_LIBRARY_PATH"]
 fn every_kernel_compiles_to_sm_30_ptx_with_plain_loads() {
-    compile_all(Target::Ptx(30), true, |translation, ptx| {
+    compile_all(Target::Ptx(30), |translation, ptx| {
         let ptx = String::from_utf8_lossy(ptx);
         assert!(ptx.contains(".target sm_30"));
         assert!(!ptx.contains("ld.global.nc"), "{}", translation.entry);
@@ -217,7 +205,7 @@ fn a_warm_cache_never_loads_nvrtc() {
     let Some(cold) = or_skip(Compiler::among(files(), KEPLER, &cache)) else {
         return;
     };
-    let mut translation = translated(BUILT_IN.kernels().unwrap().remove(0));
+    let mut translation = translations().remove(0);
     let image = cold.compile(&translation).unwrap();
 
     let warm = Compiler::among(files(), KEPLER, &cache).unwrap();

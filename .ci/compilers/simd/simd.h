@@ -1,1 +1,0 @@
-// Metal has it, and our kernels use nothing of it.
