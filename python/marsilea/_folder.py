@@ -24,7 +24,7 @@ from ._result import Result
 from .errors import FileError, InputError
 
 _Key = tuple[int | slice, ...]
-_TABLES = ("gauges", "sections", "structures")
+_TABLES = ("gauges", "sections", "structures", "gauge_velocities")
 # A table's heading has this mark before a name that a spreadsheet would take for a formula.
 _MARK = re.compile(r"^'(?=\s*[-=+@]|[\t\r])")
 

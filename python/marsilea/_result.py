@@ -39,6 +39,8 @@ class Result:
         """Likewise, each section's discharge in m³/s."""
         self.structures = tables["structures"]
         """Likewise, the discharge of each weir, bridge, culvert and pump."""
+        self.gauge_velocities = tables["gauge_velocities"]
+        """Likewise, each gauge's velocity in m/s as `NAME_x` and `NAME_y`, if it is recorded."""
         self.folder = folder
         """Where its files are, if it has any."""
         self.fine_depth = fine_depth
@@ -78,7 +80,10 @@ class Result:
         if name not in self.maps.data_vars:
             names = ", ".join(map(str, self.maps.data_vars)) or "none, as `output.maps` is off"
             raise InputError(f"there is no map `{name}`; there are {names}")
-        return _plot.flood(self.maps, name, self.fields.get("bed"), wet_depth, ax, style)
+        bed = self.fields.get("bed")
+        if bed is not None:
+            bed = bed.isel(time=-1, drop=True, missing_dims="ignore")
+        return _plot.flood(self.maps, name, bed, wet_depth, ax, style)
 
     def __repr__(self) -> str:
         return _page.text("marsilea.water.Result", self._facts())

@@ -109,6 +109,11 @@ class Simulation(_simulation.Simulation):
         return self._tables()["structures"]
 
     @property
+    def gauge_velocities(self) -> pd.DataFrame:
+        """Likewise, each gauge's velocity as `NAME_x` and `NAME_y`, if it is recorded."""
+        return self._tables()["gauge_velocities"]
+
+    @property
     def forcings(self) -> tuple[str, ...]:
         """The keys of the series that `set_forcing` can change."""
         return tuple(self._about["forcings"])
@@ -166,7 +171,7 @@ class Simulation(_simulation.Simulation):
             )
 
     def _varying(self) -> list[str]:
-        return [name for name in self._about["frames"] if name != "bed"]
+        return [name for name in self._about["frames"] if name != "bed" or self._about["bed_moves"]]
 
     def _keep_frame(self) -> None:
         self._frames[self.step] = (self.time, [self.read(name) for name in self._varying()])
@@ -179,10 +184,11 @@ class Simulation(_simulation.Simulation):
         self._keep_frame()
         times, frames = zip(*self._frames.values(), strict=True)
         self._frames = {}
+        encoding = fields["bed"].encoding
         for name in self._varying():
             values = np.stack([frame.pop(0) for frame in frames])
             fields[name] = (("time", "y", "x"), values, self._about["fields"][name])
-            fields[name].encoding = dict(fields["bed"].encoding)
+            fields[name].encoding = dict(encoding)
         if start := self._about["start"]:
             dates = _dates(start, np.array(times))
             return fields.assign_coords(time=dates.tz_convert(None) if dates.tz else dates)

@@ -72,7 +72,9 @@ impl Scenario {
                 "gauges": scenario.gauges().collect::<Vec<_>>(),
                 "sections": scenario.sections().collect::<Vec<_>>(),
                 "structures": scenario.structures().collect::<Vec<_>>(),
+                "gauge_velocities": scenario.gauge_velocities(),
             },
+            "bed_moves": scenario.rupture_end().is_some(),
         })
         .to_string()
     }

@@ -49,7 +49,8 @@ impl Heard {
             Event::Sample(row) => {
                 let start = self.samples.len();
                 self.samples.push(row.time);
-                (self.samples).extend([row.levels, row.discharges, row.structures].concat());
+                (self.samples)
+                    .extend([row.levels, row.discharges, row.structures, row.velocities].concat());
                 self.columns = self.samples.len() - start;
             }
             other => self.messages.extend(message(other)),

@@ -29,3 +29,15 @@ def test_a_frame_of_faults_and_its_displacement_make_the_same_wave(out):
 
     again = marsilea.water.run(ocean | {"initial": sea | {"displacement": uplift}})
     assert abs(again.maps.wave_height - result.maps.wave_height).max() < 1e-3
+
+    timed = {"file": pd.DataFrame([CHILE | {"start": 60, "rise": 120}]), "reference": "top"}
+    gauge = [{"name": "buoy", "at": [-74.5, -36.0]}]
+    later = marsilea.water.run(
+        ocean | {"initial": sea, "fault": [timed], "gauge": gauge}, out=out and "later"
+    )
+    moved = later.fields.bed.isel(time=-1) - later.fields.bed.isel(time=0)
+    assert abs(moved - uplift).max() < 1e-3
+    assert list(later.gauge_velocities) == ["buoy_x", "buoy_y"]
+    assert later.gauge_velocities.buoy_x.loc[:60].abs().max() < 1e-6
+    assert later.gauge_velocities.buoy_x.min() < -0.02
+    assert later.plot("wave_height").images[-1].norm.vmax > 1

@@ -45,8 +45,6 @@ struct DrivenFace {
     // Its part of a discharge, in the next step, over that width.
     share: real,
     number: i32,
-    // Of its inner cell.
-    row: i32,
     // The axis that crosses it.
     axis: i32,
     // Whether no face of the boundary has a lower bed.

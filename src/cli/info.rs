@@ -264,6 +264,7 @@ fn describe_scenario(scenario: &Scenario) -> Result<Description> {
         ),
     ];
     lines.extend(scenario.start().map(|start| ("Start", start.to_string())));
+    lines.extend(scenario.earthquake().map(|it| ("Earthquake", it)));
     lines.extend(scenario.series.iter().map(|it| ("Series", it.to_string())));
     Ok(Description {
         json: json!({
@@ -279,6 +280,8 @@ fn describe_scenario(scenario: &Scenario) -> Result<Description> {
             "sections": sections,
             "start": scenario.start().map(|start| start.to_string()),
             "series": scenario.series,
+            "moment_magnitude": scenario.magnitude(),
+            "rupture_end": scenario.rupture_end(),
             "device_bytes": { "f64": double, "f32": single },
         }),
         lines,

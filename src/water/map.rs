@@ -37,6 +37,14 @@ impl Map {
         }))
     }
 
+    pub fn plus(self, other: Self) -> Self {
+        Self::Rows(Arc::new(move |row, out| {
+            self.fill(row, out);
+            let others = other.row(out.len() as u32, row);
+            (out.iter_mut().zip(others)).for_each(|(out, other)| *out += other);
+        }))
+    }
+
     pub fn fill(&self, row: u32, out: &mut [f64]) {
         match self {
             Self::Constant(value) => out.fill(*value),

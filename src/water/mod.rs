@@ -3,7 +3,7 @@
 pub(crate) mod cell_set;
 pub(crate) mod conduit;
 mod dem;
-mod earthquake;
+pub(crate) mod earthquake;
 pub(crate) mod losses;
 mod map;
 mod options;

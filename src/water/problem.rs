@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::cell_set::CellSet;
 use super::conduit::Conduit;
+use super::earthquake::Rupture;
 use super::losses::Losses;
 use super::rain_grid::RainGrid;
 use super::runs::without;
@@ -63,6 +64,8 @@ pub(crate) struct Problem {
     pub discharge: [Map; 2],
     /// What an earthquake adds at time 0. It is in the bed, but not in any level of `water` or `regions`.
     pub uplift: Option<Map>,
+    /// What its faults add after time 0. Nothing else here includes that.
+    pub rupture: Option<Arc<Rupture>>,
     /// That of the still water, if the run is of waves on a sea.
     pub sea_level: Option<f64>,
 
@@ -86,6 +89,7 @@ pub(crate) struct Problem {
     pub frame_every: Option<f64>,
     /// Gauges and sections are sampled at the multiples of this, or else at every step.
     pub gauge_every: Option<f64>,
+    pub has_gauge_velocities: bool,
     /// The depth that counts as arrival.
     pub wet_depth: f64,
     /// Whether the hazard classes, durations and times of peak are kept with the maxima.
@@ -381,6 +385,7 @@ impl Problem {
             regions: Vec::new(),
             discharge: [Map::ZERO; 2],
             uplift: None,
+            rupture: None,
             sea_level: None,
             boundaries: Default::default(),
             boundary_lines: Vec::new(),
@@ -394,6 +399,7 @@ impl Problem {
             structures: Vec::new(),
             frame_every: None,
             gauge_every: None,
+            has_gauge_velocities: false,
             wet_depth: 0.01,
             has_extra_maps: false,
             has_wave_maps: false,
@@ -418,6 +424,7 @@ impl Problem {
             .or(is_set(&self.manning).then_some("friction"))
             .or(is_set(&self.infiltration).then_some("infiltration"))
             .or(self.losses.model.map(|_| "losses"))
+            .or(self.rupture.as_ref().map(|_| "an earthquake"))
             .or((!self.rain.is_zero()).then_some("rain"))
             .or(self.conduits().next().map(|_| "a culvert or a pump"))
             .or((!self.inflows.is_empty()).then_some("an inflow"));
@@ -440,6 +447,16 @@ impl Problem {
              the scheme `terrain` can",
             self.scheme
         )
+    }
+
+    /// What an earthquake adds to the bed in all.
+    pub fn displacement(&self) -> Option<Map> {
+        let later = self.rupture.as_ref().map(|it| it.total.clone());
+        self.uplift
+            .clone()
+            .into_iter()
+            .chain(later)
+            .reduce(Map::plus)
     }
 
     /// The depths that a row with these beds starts with.

@@ -36,6 +36,15 @@ pub(crate) fn without(runs: &[Range<u32>], others: &[Range<u32>]) -> Vec<Range<u
 /// row from the west. Two are connected if they share a face from south to north, and `may_join`
 /// accepts their places.
 pub(crate) fn patches(runs: &[Run], may_join: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
+    patches_around(runs, None, may_join)
+}
+
+/// As `patches`. On a grid that wraps round after a `width` in columns, the ends of a row are connected too.
+pub(crate) fn patches_around(
+    runs: &[Run],
+    width: Option<u32>,
+    may_join: impl Fn(usize, usize) -> bool,
+) -> Vec<Vec<usize>> {
     fn root(parents: &mut [usize], mut at: usize) -> usize {
         while parents[at] != at {
             parents[at] = parents[parents[at]];
@@ -44,11 +53,17 @@ pub(crate) fn patches(runs: &[Run], may_join: impl Fn(usize, usize) -> bool) -> 
         at
     }
     let mut parents: Vec<usize> = (0..runs.len()).collect();
+    let mut westmost = 0;
     for (at, (row, columns)) in runs.iter().enumerate() {
         let first = runs.partition_point(|(r, c)| (*r, c.end) <= (row + 1, columns.start));
         let above = (runs[first..].iter().zip(first..))
             .take_while(|((r, c), _)| *r == row + 1 && c.start < columns.end);
-        for (_, other) in above.filter(|(_, other)| may_join(at, *other)) {
+        let above = above.map(|(_, other)| other);
+        if runs[westmost].0 != *row {
+            westmost = at;
+        }
+        let wraps = width == Some(columns.end) && runs[westmost].1.start == 0;
+        for other in (above.filter(|other| may_join(at, *other))).chain(wraps.then_some(westmost)) {
             let [a, b] = [at, other].map(|run| root(&mut parents, run));
             parents[a.max(b)] = a.min(b);
         }

@@ -75,17 +75,32 @@ impl Sphere {
         (left >= 0.0).then_some(longitude * shrinking / self.cell[0])
     }
 
+    fn cell_size_in(&self, row: u32) -> [f64; 2] {
+        let [south, north] = [0, 1].map(|next| self.parallels[row as usize + next]);
+        [south.midpoint(north), self.heights[row as usize]]
+    }
+
     fn latitude(&self, rows: f64) -> f64 {
         self.south + rows * self.cell[1]
     }
 }
 
+/// In m², of a cell in each row of a frame. `crs` is its system if that is in degrees, and otherwise a unit
+/// of x and of y is so many `metres`.
+pub(crate) fn cell_areas(frame: &Frame, crs: Option<&Crs>, metres: [f64; 2]) -> Vec<f64> {
+    let (sphere, [dx, dy]) = (crs.map(|crs| Sphere::new(frame, crs)), frame.cell_size);
+    let area = |row: u32| {
+        let size = sphere.as_ref().map(|it| it.cell_size_in(row));
+        let [width, height] = size.unwrap_or([dx * metres[0], dy * metres[1]]);
+        width * height
+    };
+    (0..frame.cells[1] as u32).map(area).collect()
+}
+
 impl Problem {
     /// In metres on the ground.
     pub fn cell_size_in(&self, row: u32) -> [f64; 2] {
-        let width = self.parallel(row).midpoint(self.parallel(row + 1));
-        let height = self.sphere.as_ref().map(|it| it.heights[row as usize]);
-        [width, height.unwrap_or(self.cell_size[1])]
+        (self.sphere.as_ref()).map_or(self.cell_size, |it| it.cell_size_in(row))
     }
 
     /// The length of a southern face in a row, which may be the one beyond the last.

@@ -151,6 +151,80 @@ fn a_tsunami_is_the_same_across_slabs_through_a_checkpoint_and_in_either_longitu
 }
 
 #[test]
+fn faults_with_times_move_the_ground_alike_across_slabs_and_through_a_checkpoint() {
+    let folder = coast();
+    let rows = "lat,lon,Rupture time (min),t_ris\n-36.5,-72.9,1,90\n-35.1,-72.4,2.5,0";
+    folder.write("f.csv", rows);
+    let faults = FAULT.replace("at = [-72.668, -35.826]", "file = 'f.csv'");
+    let structures = "\
+        output = { every = 100, gauge_every = 10 }\n\
+        weir = [{ name = 'wall', line = [[-71.55, -38], [-71.55, -34]], crest = 1.5, breach = \
+                  { at = [-71.55, -36], width = 3e4, bottom = 1.1, start = 80, duration = 100 } }]\n\
+        culvert = [{ name = 'pipe', from = [-71.7, -36.2], to = [-71.6, -36.2], diameter = 2, inverts = [1.0, 1.0] }]\n";
+    let text = format!("{COAST}{structures}{faults}").replace("2400", "600");
+    folder.write("s.toml", text.replace("-77.0", "-72.5"));
+    let report = folder.report("water s.toml --out whole");
+    folder.succeeds("water s.toml --out slabs --slabs 3");
+    for steps in [7, 40] {
+        folder.succeeds(&format!(
+            "water s.toml --out {steps} --checkpoint saved{steps} --stop-after {steps}"
+        ));
+        folder.succeeds(&format!(
+            "water s.toml --out {steps} --resume saved{steps} --slabs 2"
+        ));
+    }
+    for file in [
+        "gauges.csv",
+        "gauge_velocities.csv",
+        "structures.csv",
+        "wave_height.tif",
+        "max_level.tif",
+        "fields.nc",
+    ] {
+        let [whole, others @ ..] =
+            ["whole", "slabs", "7", "40"].map(|out| folder.bytes(&format!("{out}/{file}")));
+        assert!(others.iter().all(|other| *other == whole), "{file}");
+    }
+    let levels = folder.table("whole/gauges.csv").1;
+    assert!(
+        levels[4] == [40.0, 0.0] && levels[12][1] > 1.0,
+        "{levels:?}"
+    );
+    let buoy = &report["gauges"]["buoy"];
+    assert_near(
+        &buoy["peak_level"],
+        value_at(&folder, "whole/wave_height.tif", [-72.5, -36.0]),
+        1e-5,
+    );
+    assert_near(
+        &buoy["peak_speed"],
+        value_at(&folder, "whole/max_speed.tif", [-72.5, -36.0]),
+        1e-5,
+    );
+    assert_eq!(
+        folder.table("whole/gauge_velocities.csv").0,
+        "time,buoy_x,buoy_y"
+    );
+    assert!(
+        folder
+            .read("whole/report.html")
+            .contains("slipping until 150")
+    );
+
+    folder.write("f.csv", rows.replace(",90", ",80"));
+    folder
+        .run("water s.toml --out 7 --resume saved7")
+        .ended(2, "earthquake");
+    for (time, message) in [
+        ("-1", "f.csv:2: the fault's `rise` is -1"),
+        ("NA", "f.csv:2: the fault has no `rise`"),
+    ] {
+        folder.write("f.csv", rows.replace("90", time));
+        folder.refuses_at_once("water s.toml", message);
+    }
+}
+
+#[test]
 fn a_table_of_faults_may_be_in_kilometres_and_place_them_on_a_projection() {
     let folder = coast();
     folder.write("f.csv", "Lat,Lon,Depth (km),strike_deg,dip,rake,slip_cm\n-35.826,-72.668,35,16,14,104,700\n-35.826,-72.668,35,16,14,104,800\n");
@@ -239,8 +313,8 @@ fn what_makes_no_sense_is_named() {
             "f.csv:2: the fault's `width` is only 100 m",
         ),
         (
-            format!("{}\n{row}", headings.replace("depth_km", "depth_ft")),
-            "the unit of the column \"depth ft\"",
+            format!("{}\n{row}", headings.replace("depth_km", "depth_kg")),
+            "the unit of the column \"depth kg\"",
         ),
     ] {
         folder.write("f.csv", table);

@@ -86,6 +86,8 @@ struct Mesh {
     weirs_at: i32,
     on_sphere: u32,
     is_ocean: u32,
+    // Whether a `RuptureRecord` follows the maxima of the wave.
+    has_rupture: u32,
 }
 
 @group(0) @binding(0) var<uniform> mesh: Mesh;

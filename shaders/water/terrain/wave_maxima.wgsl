@@ -2,6 +2,10 @@
 // the change from its first depth.
 
 //# import water/row_sweep/report
+//# import water/rupture/record
+
+// False if the host knows that the bed stays where it is.
+override WITH_RUPTURE: bool = true;
 
 // A row of them follows the other maxima in each row of `maxima`.
 struct WaveMaxima {
@@ -27,5 +31,17 @@ fn update_wave_maxima(at: i32, depth: FineDepth, speed_squared: real) {
     now.momentum_flux = greater(now.momentum_flux, select(0.0, depth.value * speed_squared, depth.value > DRY));
     if is_first | (now.arrival != before.z) | (now.momentum_flux != before.w) {
         maxima[at + mesh.wave_maxima_at] = real4(before.xy, now.arrival, now.momentum_flux);
+    }
+    if WITH_RUPTURE && mesh.has_rupture != 0u && depth.value > mesh.wet_depth {
+        update_highest_rise(at + mesh.wave_maxima_at + mesh.pitch, rise);
+    }
+}
+
+// `deepening` is how much deeper the cell is than at time 0.
+fn update_highest_rise(at: i32, deepening: real) {
+    let record = rupture_record(maxima[at]);
+    let rise = lesser(record.bed - record.first_bed, SOLID) + deepening;
+    if (record.has_been_wet == 0.0) | (rise > record.highest_rise) {
+        maxima[at] = rupture_record_to_vector(RuptureRecord(record.first_bed, record.bed, rise, 1.0));
     }
 }

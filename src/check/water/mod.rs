@@ -4,6 +4,7 @@
 mod channels;
 mod crests;
 pub(crate) mod culverts;
+mod earthquakes;
 mod edges;
 mod extra_maps;
 pub(crate) mod flat;
@@ -25,7 +26,7 @@ use trial::{Case, Trial};
 use super::Group;
 use crate::{Device, Precision};
 
-const CASES: [(&str, Case); 50] = [
+const CASES: [(&str, Case); 52] = [
     ("oracle", flat::oracle),
     ("flat_stoker", flat::stoker),
     ("check_values", surfaces::check_values),
@@ -76,6 +77,8 @@ const CASES: [(&str, Case); 50] = [
     ("globe_at_rest", sphere::at_rest),
     ("zonal_jet", sphere::zonal_jet),
     ("sphere_budget", sphere::budget),
+    ("timed_rupture", earthquakes::timed_rupture),
+    ("moved_structures", earthquakes::moved_structures),
 ];
 
 pub(super) fn groups(device: &Device, precision: Precision) -> [Group<'_>; CASES.len()] {

@@ -1,13 +1,11 @@
 //! What the columns of a table of marks hold, by their headings.
 
-use marsilea_io::raster::Quantity;
+use marsilea_io::series::names::{self, LATITUDE, LONGITUDE, words};
 use marsilea_io::text::quoted;
 use serde::Serialize;
 
 const X: &str = "x e east easting eastings xcoord";
 const Y: &str = "y n north northing northings ycoord";
-const LONGITUDE: &str = "lon long lng longitude";
-const LATITUDE: &str = "lat latitude";
 const LEVEL: &str = "level lvl wl wse wsel stage elevation elev z runup hwm waterlevel peak";
 const DEPTH: &str = "depth";
 const OBSERVED: &str = "observed obs measured surveyed recorded";
@@ -89,7 +87,7 @@ impl Headings<'_> {
             }
         };
         let is_depth = self.has(column, DEPTH);
-        let unit = |word: &String| Quantity::Elevation.factor(word);
+        let unit = |word: &String| names::metres(word);
         Ok(Values {
             column,
             measure: if is_depth {
@@ -129,19 +127,6 @@ impl Headings<'_> {
             some => some,
         }
     }
-}
-
-/// In lower case. `PeakLevel` has two.
-fn words(heading: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for letter in heading.chars() {
-        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(letter);
-    }
-    let words = spaced.split(|c: char| !c.is_alphanumeric());
-    (words.filter(|it| !it.is_empty()).map(str::to_lowercase)).collect()
 }
 
 #[test]

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::water::picture::Scene;
 use crate::water::results::derived::{band_of, open_map, read_summary};
 use crate::water::scenario::ENVELOPE;
+use crate::water::sphere;
 use crate::{Error, Result};
 
 /// What stands for each result in keys and in the names of files.
@@ -94,13 +95,8 @@ impl Side {
 
     /// Likewise for each row of a band of its cells, since in degrees they differ.
     pub fn cell_areas(&self, band: &Frame) -> Vec<f64> {
-        let (degrees, [dx, dy]) = (self.depth.degrees(), band.cell_size);
-        let area = |row| {
-            let there =
-                degrees.and_then(|_| self.depth.crs.ground_axes([0.0, band.centre(1, row)]));
-            there.map_or(self.cell_area(), |([x, y], _)| dx * x * dy * y)
-        };
-        (0..band.cells[1]).map(area).collect()
+        let crs = self.depth.degrees().map(|_| &self.depth.crs);
+        sphere::cell_areas(band, crs, self.metres)
     }
 
     /// Refuses results in different coordinates, and gives a notice of what is assumed.

@@ -5,12 +5,15 @@
 //! until a fault is far from one, and it is then interpolated over that block from sixteen points.
 
 mod okada;
+mod rupture;
 
 use std::sync::Arc;
 
-use marsilea_io::raster::Frame;
+use marsilea_io::raster::{Frame, nearest_longitude};
 
 use self::okada::Rectangle;
+pub(crate) use self::rupture::Rupture;
+use self::rupture::{Nodes, Slip, SlippingBlock};
 use super::Map;
 use crate::Result;
 use crate::grid::parallel_map;
@@ -40,6 +43,9 @@ pub(crate) struct Fault {
     pub slip: f64,
     /// In pascals.
     pub rigidity: f64,
+    /// When it starts to slip, and how long that takes, in seconds.
+    pub start: f64,
+    pub rise: f64,
 }
 
 /// What a unit of a grid's coordinates is.
@@ -57,6 +63,8 @@ struct Placed {
     /// Where `at` is in the rectangle's coordinates.
     offset: [f64; 2],
     units: Units,
+    /// When it starts and stops.
+    times: [f64; 2],
 }
 
 /// A square of cells, whose side is a power of two.
@@ -71,6 +79,8 @@ struct Tile<'a> {
     grid: &'a Frame,
     whole: Block,
     values: Vec<f32>,
+    /// Empty unless the faults have times. The whole comes first.
+    blocks: Vec<SlippingBlock>,
 }
 
 /// The moment magnitude of some faults together.
@@ -83,6 +93,22 @@ pub(crate) fn magnitude(faults: &[Fault]) -> f64 {
 
 /// Gives the greatest movement of any cell too.
 pub(crate) fn uplift(faults: &[Fault], grid: &Frame, units: Units) -> Result<(Map, f64)> {
+    let (whole, greatest) = interpolated(faults, grid, units, false)?;
+    Ok((whole.total, greatest))
+}
+
+/// Likewise for faults that slip after time 0.
+pub(crate) fn rupture(faults: &[Fault], grid: &Frame, units: Units) -> Result<(Arc<Rupture>, f64)> {
+    let (rupture, greatest) = interpolated(faults, grid, units, true)?;
+    Ok((Arc::new(rupture), greatest))
+}
+
+fn interpolated(
+    faults: &[Fault],
+    grid: &Frame,
+    units: Units,
+    keeps_slips: bool,
+) -> Result<(Rupture, f64)> {
     let placed = Vec::from_iter(faults.iter().map(|fault| Placed::new(fault, units)));
     let side = (grid.len() / 256)
         .isqrt()
@@ -96,10 +122,13 @@ pub(crate) fn uplift(faults: &[Fault], grid: &Frame, units: Units) -> Result<(Ma
             grid,
             whole,
             values,
+            blocks: Vec::from_iter(keeps_slips.then(SlippingBlock::default)),
         };
-        tile.add(&Vec::from_iter(&placed), whole);
-        Ok(tile.values)
+        tile.add(&Vec::from_iter(&placed), whole, 0);
+        Ok((tile.values, tile.blocks))
     })?;
+    let (tiles, mut trees): (Vec<_>, Vec<_>) = tiles.into_iter().unzip();
+    trees.retain(|tree| !tree.is_empty());
     let greatest = (tiles.iter().flatten()).fold(0.0_f32, |greatest, it| greatest.max(it.abs()));
     let fill = move |row: u32, out: &mut [f64]| {
         let (tiles, first) = (
@@ -110,7 +139,16 @@ pub(crate) fn uplift(faults: &[Fault], grid: &Frame, units: Units) -> Result<(Ma
             (out.iter_mut().zip(&tile[first..])).for_each(|(out, value)| *out = f64::from(*value));
         }
     };
-    Ok((Map::Rows(Arc::new(fill)), greatest.into()))
+    let (times, total) = (placed.iter().map(|it| it.times), Map::Rows(Arc::new(fill)));
+    let rupture = Rupture::new([side, across], trees, times.collect(), total);
+    Ok((rupture, greatest.into()))
+}
+
+impl Fault {
+    /// Whether any of its slip comes after time 0.
+    pub fn has_times(&self) -> bool {
+        self.start + self.rise > 0.0
+    }
 }
 
 impl Placed {
@@ -130,6 +168,7 @@ impl Placed {
             strike,
             offset: [0.5 * fault.length, down_dip * dip.1],
             units,
+            times: [fault.start, fault.start + fault.rise],
         }
     }
 
@@ -139,7 +178,7 @@ impl Placed {
         let [east, north] = match self.units {
             Units::Metres(metres) => [x * metres[0], y * metres[1]],
             Units::Degrees(unit) => {
-                let longitude = (x * unit + 180.0).rem_euclid(360.0) - 180.0;
+                let longitude = nearest_longitude(x * unit, 0.0, 360.0);
                 [
                     DEGREE * longitude * (point[1] * unit).to_radians().cos(),
                     DEGREE * y * unit,
@@ -164,7 +203,8 @@ impl Placed {
 }
 
 impl Tile<'_> {
-    fn add(&mut self, faults: &[&Placed], block: Block) {
+    /// `number` is the block's place in `blocks`.
+    fn add(&mut self, faults: &[&Placed], block: Block, number: usize) {
         let (grid, Block { first, side }) = (self.grid, block);
         if faults.is_empty() || first[0] >= grid.cells[0] || first[1] >= grid.cells[1] {
             return;
@@ -172,14 +212,20 @@ impl Tile<'_> {
         let size = grid.cell_size.map(|length| length * (side - 1) as f64);
         let point =
             |shares: [f64; 2]| [0, 1].map(|k| grid.centre(k, first[k]) + shares[k] * size[k]);
-        let sampled = |faults: &[&Placed], nodes: [f64; 4]| {
-            let at = |point| {
-                faults
-                    .iter()
-                    .map(|it| it.rectangle.uplift(it.local(point)))
-                    .sum::<f64>()
-            };
-            nodes.map(|y| nodes.map(|x| at(point([x, y]))))
+        let keeps_slips = !self.blocks.is_empty();
+        let mut sampled = |faults: &[&Placed], shares: [f64; 4]| {
+            let (mut total, mut slips) = (Nodes::default(), Vec::new());
+            for fault in faults {
+                let at = |point| fault.rectangle.uplift(fault.local(point));
+                let own = shares.map(|y| shares.map(|x| at(point([x, y]))));
+                let pairs = total.as_flattened_mut().iter_mut().zip(own.as_flattened());
+                pairs.for_each(|(total, own)| *total += own);
+                slips.extend(keeps_slips.then(|| Slip::new(fault.times, &own)));
+            }
+            if keeps_slips {
+                self.blocks[number].slips = rupture::gathered(slips);
+            }
+            total
         };
         if side == 4 {
             let values = sampled(faults, [0.0, 1.0 / 3.0, 2.0 / 3.0, 1.0]);
@@ -200,10 +246,15 @@ impl Tile<'_> {
             );
             self.add_rows(block, |row, column| dot(columns[column], weights[row]));
         }
-        let side = side / 2;
-        for [i, j] in [[0, 0], [side, 0], [0, side], [side, side]] {
+        let (side, quarters) = (side / 2, self.blocks.len());
+        if keeps_slips && !near.is_empty() {
+            self.blocks[number].quarters = quarters;
+            self.blocks.resize(quarters + 4, SlippingBlock::default());
+        }
+        let corners = [[0, 0], [side, 0], [0, side], [side, side]];
+        for ([i, j], number) in corners.into_iter().zip(quarters..) {
             let first = [first[0] + i, first[1] + j];
-            self.add(&near, Block { first, side });
+            self.add(&near, Block { first, side }, number);
         }
     }
 
@@ -246,6 +297,8 @@ mod tests {
         rake: 104.0,
         slip: 15.0,
         rigidity: 4e10,
+        start: 0.0,
+        rise: 0.0,
     };
 
     /// The values are from a separate program of the same formulas.

@@ -73,11 +73,7 @@ fn grid(scenario: &Scenario, ground: Option<[f64; 2]>) -> Table {
             format!("on the ellipsoid, {force} the Coriolis force"),
         ));
     }
-    rows.extend(
-        scenario
-            .magnitude()
-            .map(|it| ("Earthquake", format!("of moment magnitude {it:.2}"))),
-    );
+    rows.extend(scenario.earthquake().map(|it| ("Earthquake", it)));
     rows.extend(scenario.start().map(|date| ("Time 0", date.to_string())));
     rows.push((
         "Counts as wet",

@@ -83,6 +83,8 @@ impl Recorded {
             ],
             false => vec!["Name", "Peak, m³/s", "At", "Volume, m³"],
         };
+        let has_speeds = (self.entries(summary)).any(|(_, it)| it["peak_speed"].is_number());
+        headings.extend(has_speeds.then_some("Peak speed, m/s"));
         headings.extend(summary.get("events").map(|_| "Governing event"));
         let row = |(name, entry): (&String, &Value)| {
             let (of, name) = (|key: &str| entry[key].as_f64(), name.clone());
@@ -97,6 +99,7 @@ impl Recorded {
                 ],
                 false => vec![name, amount(peak), at, amount(of("volume"))],
             };
+            row.extend(has_speeds.then(|| figure(of("peak_speed"), 3)));
             row.extend(entry["event"].as_str().map(str::to_owned));
             row
         };

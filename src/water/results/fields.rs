@@ -17,6 +17,8 @@ pub(super) struct FieldsFile {
     kind: Kind,
     time: Variable,
     fields: Vec<(Field, Variable)>,
+    /// Whether each frame has a bed of its own.
+    bed_moves: bool,
 }
 
 impl FieldsFile {
@@ -52,7 +54,7 @@ impl FieldsFile {
         );
         let has_velocity = kept > 0 || scenario.description.output.has_velocity(frame.len());
         let dimensions = [along_time, along_y, along_x];
-        let mut fields = Vec::new();
+        let (mut fields, bed_moves) = (Vec::new(), scenario.problem.rupture.is_some());
         for each in super::Variable::of_frames(has_velocity) {
             let (field, name) = (each.field, each.name);
             let mut about = attributes([
@@ -61,7 +63,7 @@ impl FieldsFile {
                 ("_FillValue", nodata.clone()),
             ]);
             about.extend(crs.map(|_| ("grid_mapping".to_owned(), "crs".into())));
-            let dimensions = &dimensions[usize::from(field == Field::Bed)..];
+            let dimensions = &dimensions[usize::from(field == Field::Bed && !bed_moves)..];
             fields.push((field, schema.variable(name, kind, dimensions, about)));
         }
 
@@ -81,12 +83,14 @@ impl FieldsFile {
             kind,
             time,
             fields,
+            bed_moves,
         })
     }
 
     pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
         let (view, kind, writer) = (snapshot.view(), self.kind, &mut self.writer);
-        let is_due = |(field, _): &(Field, _)| *field != Field::Bed || writer.records() == 0;
+        let has_bed = self.bed_moves || writer.records() == 0;
+        let is_due = |(field, _): &(Field, _)| *field != Field::Bed || has_bed;
         let (fields, variables): (Vec<_>, Vec<_>) =
             self.fields.iter().copied().filter(is_due).unzip();
         let [nx, ny] = view.cells;

@@ -15,6 +15,7 @@ pub(super) const FIELDS: &str = "fields.nc";
 pub(super) const GAUGES: &str = "gauges.csv";
 pub(super) const SECTIONS: &str = "sections.csv";
 pub(super) const STRUCTURES: &str = "structures.csv";
+pub(super) const VELOCITIES: &str = "gauge_velocities.csv";
 pub(super) const FINE_DEPTH: &str = "max_depth_fine.tif";
 pub(super) const PICTURE: &str = "max_depth.png";
 pub(super) const OUTLINE: &str = "outline.geojson";
@@ -113,6 +114,10 @@ impl Files {
                 STRUCTURES,
                 required_if(!problem.structures.is_empty(), Need::Unused),
             ),
+            (
+                VELOCITIES,
+                required_if(!scenario.gauge_velocities().is_empty(), Need::Unused),
+            ),
             (REPORT, report),
             (SUMMARY, Need::Required),
         ];
@@ -137,7 +142,7 @@ impl Files {
         let maps = MAPS.iter().flat_map(|map| [map.file, map.style]);
         let maps = maps.chain([OUTLINE, OUTLINE_STYLE]);
         let others = [
-            PICTURE, FIELDS, GAUGES, SECTIONS, STRUCTURES, REPORT, SUMMARY,
+            PICTURE, FIELDS, GAUGES, SECTIONS, STRUCTURES, VELOCITIES, REPORT, SUMMARY,
         ];
         maps.chain(others).map(str::to_owned).collect()
     }
@@ -158,14 +163,14 @@ impl FileSet for Files {
     }
 
     fn is_continued(&self, name: &str) -> bool {
-        [FIELDS, GAUGES, SECTIONS, STRUCTURES].contains(&name)
+        [FIELDS, GAUGES, SECTIONS, STRUCTURES, VELOCITIES].contains(&name)
     }
 
     fn resembles(&self, name: &str, start: &[u8]) -> bool {
         let has = |words: [&str; 2]| words.iter().all(|word| contains(start, word));
         match name {
             FIELDS => start.starts_with(b"CDF") && has(["marsilea", "discharge_x"]),
-            GAUGES | SECTIONS | STRUCTURES => is_table(start),
+            GAUGES | SECTIONS | STRUCTURES | VELOCITIES => is_table(start),
             SUMMARY => start.starts_with(b"{") && has(["\"halo_bytes\"", "\"wet_cells\""]),
             REPORT => has(["<!DOCTYPE html>", "name=\"generator\" content=\"marsilea "]),
             PICTURE => start.starts_with(b"\x89PNG"),

@@ -64,7 +64,12 @@ impl Frames {
             }
             let movie = movie.as_mut().filter(|_| to_movie);
             movie.map_or(Ok(()), |movie| movie.add(&snapshot))
-        })
+        })?;
+        // A snapshot's bed is the run's, which the next step would move.
+        if solver.is_rupturing() {
+            self.files.wait()?;
+        }
+        Ok(())
     }
 
     /// Waits for the writing, and gives the number of frames in `fields.nc` and the last one's step.

@@ -36,8 +36,9 @@ use marsilea_io::table::TableWriter;
 
 /// The files that grow as a run goes on. A run may have none.
 pub(crate) struct Results {
-    /// Those of the gauges, the sections and the structures. One with no column may be left out.
-    tables: [Option<TableWriter>; 3],
+    /// Those of the gauges, the sections, the structures and the gauges' velocities. One with no column
+    /// may be left out.
+    tables: [Option<TableWriter>; 4],
     frames: Frames,
     /// The movie's.
     schedule: Option<Schedule>,
@@ -92,7 +93,12 @@ impl Results {
 
     fn tabulate(&mut self, samples: &[Sample]) -> Result<()> {
         for sample in samples {
-            let rows = [&sample.levels, &sample.discharges, &sample.structures];
+            let rows = [
+                &sample.levels,
+                &sample.discharges,
+                &sample.structures,
+                &sample.velocities,
+            ];
             for (table, values) in self.tables.iter_mut().zip(rows) {
                 if let Some(table) = table.as_mut().filter(|_| !values.is_empty()) {
                     table.write_row(sample.time, values);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Results;
 use super::fields::FieldsFile;
-use super::file_set::{FIELDS, GAUGES, SECTIONS, STRUCTURES};
+use super::file_set::{FIELDS, GAUGES, SECTIONS, STRUCTURES, VELOCITIES};
 use super::frames::Frames;
 use super::movie::{MovieFile, Schedule};
 use crate::water::{Scenario, Solver};
@@ -31,6 +31,8 @@ struct Written {
     gauges: Option<Mark>,
     sections: Option<Mark>,
     structures: Option<Mark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    velocities: Option<Mark>,
     frames: u64,
     last_frame_step: Option<u64>,
 }
@@ -48,6 +50,7 @@ impl Written {
             (GAUGES, &mut self.gauges),
             (SECTIONS, &mut self.sections),
             (STRUCTURES, &mut self.structures),
+            (VELOCITIES, &mut self.velocities),
         ];
         for (name, mark) in tables {
             mark.take_if(|_| !claim.allows(name) || !is_there(name));
@@ -97,7 +100,7 @@ impl Results {
 
     /// Waits until all that has been written is on the disk, and notes how much that is.
     pub fn save(&mut self, builder: &mut CheckpointBuilder) -> Result<()> {
-        let [gauges, sections, structures] = self
+        let [gauges, sections, structures, velocities] = self
             .tables
             .each_mut()
             .map(|it| it.as_mut().map(TableWriter::mark));
@@ -106,6 +109,7 @@ impl Results {
             gauges: gauges.transpose()?,
             sections: sections.transpose()?,
             structures: structures.transpose()?,
+            velocities: velocities.transpose()?,
             frames,
             last_frame_step,
         };
@@ -125,6 +129,10 @@ impl Results {
         let gauges = kept(GAUGES, written.gauges)?;
         let sections = kept(SECTIONS, written.sections)?;
         let structures = kept(STRUCTURES, written.structures)?;
+        let (velocities, columns) = (
+            kept(VELOCITIES, written.velocities)?,
+            scenario.gauge_velocities(),
+        );
         let movie = plan.movie.map(|out| MovieFile::new(out, scenario));
         let movie = movie.transpose()?;
         let fields = path(FIELDS)
@@ -145,6 +153,14 @@ impl Results {
                 match scenario.structures().len() {
                     0 => None,
                     _ => table(STRUCTURES, structures, scenario.structures().collect())?,
+                },
+                match columns.len() {
+                    0 => None,
+                    _ => table(
+                        VELOCITIES,
+                        velocities,
+                        columns.iter().map(|it| &**it).collect(),
+                    )?,
                 },
             ],
             schedule: (movie.is_some()).then(|| Schedule::new(scenario, plan.last_step)),

@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::Result;
 use crate::water::runs::{Run, patches, without};
 use crate::water::scenario::Site;
+use crate::water::sphere;
 
 /// How the file starts, which tells ours from others.
 pub(super) const OPENING: &str = r#"{"type":"FeatureCollection","generator":"marsilea","#;
@@ -32,11 +33,12 @@ fn write_features(mut out: impl Write, flooded: &[Run], site: &Site) -> io::Resu
     write!(out, r#"{OPENING}"crs":{crs},"features":["#)?;
     let place =
         |axis: usize, index: u32| frame.origin[axis] + f64::from(index) * frame.cell_size[axis];
+    let cell_areas = sphere::cell_areas(frame, site.degrees.map(|_| &site.crs), site.metres);
     for (index, patch) in patches(flooded, |_, _| true).into_iter().enumerate() {
         let runs: Vec<Run> = patch.into_iter().map(|at| flooded[at].clone()).collect();
         let areas = runs
             .iter()
-            .map(|(row, columns)| columns.len() as f64 * site.cell_area_in(*row));
+            .map(|(row, columns)| columns.len() as f64 * cell_areas[*row as usize]);
         let points = |ring: Vec<Corner>| {
             Vec::from_iter(
                 (ring.into_iter()).map(|[row, column]| [place(0, column), place(1, row)]),

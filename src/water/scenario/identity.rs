@@ -61,6 +61,10 @@ impl Scenario {
             let has_coriolis = problem.sphere.as_ref().is_some_and(|it| it.has_coriolis);
             part.numbers(&[has_coriolis.into(), or_none(problem.sea_level)]);
             (problem.uplift.iter()).for_each(|uplift| map(part, uplift, problem));
+            if let Some(rupture) = &problem.rupture {
+                map(part, &rupture.total, problem);
+                as_f32(part, rupture.times.as_flattened());
+            }
         });
         identity.add("weirs", |part| weirs(part, problem));
         identity.add("initial water", |part| initial_water(part, problem, water));

@@ -169,6 +169,18 @@ impl Scenario {
         self.magnitude
     }
 
+    /// When the last of its faults stops slipping, if that is after time 0.
+    pub fn rupture_end(&self) -> Option<f64> {
+        self.problem.rupture.as_ref().map(|it| it.end())
+    }
+
+    /// Its faults in a few words, if it has any.
+    pub(crate) fn earthquake(&self) -> Option<String> {
+        let until = |end| format!(", slipping until {} s", text::rounded(end, 4));
+        let until = self.rupture_end().map(until).unwrap_or_default();
+        Some(format!("of moment magnitude {:.2}{until}", self.magnitude?))
+    }
+
     /// What its pictures are coloured by.
     pub(crate) fn shown(&self) -> description::Shown {
         let at_sea = self.problem.sea_level.map(|_| description::Shown::Level);
@@ -187,6 +199,13 @@ impl Scenario {
     /// The gauges' names, in the order of [`Solver::gauges`](super::Solver::gauges).
     pub fn gauges(&self) -> impl ExactSizeIterator<Item = &str> {
         self.problem.gauges.iter().map(|gauge| gauge.name.as_str())
+    }
+
+    /// The names of the columns of [`Sample::velocities`](super::Sample::velocities).
+    pub fn gauge_velocities(&self) -> Vec<String> {
+        let gauges = self.gauges().filter(|_| self.problem.has_gauge_velocities);
+        let columns = gauges.flat_map(|name| ["x", "y"].map(|axis| format!("{name}_{axis}")));
+        columns.collect()
     }
 
     /// The sections' names, in the order of [`Solver::sections`](super::Solver::sections).

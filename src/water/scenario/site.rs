@@ -1,6 +1,6 @@
 //! Where the grid lies, in the terrain's own coordinates.
 
-use marsilea_io::raster::{Crs, Frame};
+use marsilea_io::raster::{Crs, Frame, nearest_longitude};
 use marsilea_io::text::rounded;
 
 use super::description::Grid;
@@ -25,14 +25,6 @@ impl Site {
         [0, 1].map(|axis| self.frame.cell_size[axis] * self.metres[axis])
     }
 
-    /// In m², of a cell in a row.
-    pub fn cell_area_in(&self, row: u32) -> f64 {
-        let centre = [self.frame.origin[0], self.frame.centre(1, row as usize)];
-        let there = self.degrees.and_then(|_| self.crs.ground_axes(centre));
-        let ([x, y], [dx, dy]) = (there.map_or(self.metres, |it| it.0), self.frame.cell_size);
-        (x * dx) * (y * dy)
-    }
-
     /// A point's distances from the south-west corner in metres, which is how the solver has it.
     pub fn place(&self, point: [f64; 2]) -> [f64; 2] {
         self.place_with(point, point[0])
@@ -43,7 +35,7 @@ impl Site {
     pub fn place_with(&self, mut point: [f64; 2], longitude: f64) -> [f64; 2] {
         if let Some(turn) = self.degrees.map(|unit| 360.0 / unit) {
             let [west, _, east, _] = self.frame.edges();
-            point[0] += turn * ((west.midpoint(east) - longitude) / turn).round_ties_even();
+            point[0] += nearest_longitude(longitude, west.midpoint(east), turn) - longitude;
         }
         [0, 1].map(|axis| (point[axis] - self.frame.origin[axis]) * self.metres[axis])
     }

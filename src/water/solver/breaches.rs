@@ -13,6 +13,7 @@ use super::shared::{
 use super::sites::Sites;
 use super::weirs::Weirs;
 use crate::water::problem::Problem;
+use crate::water::weirs::Face;
 use crate::{Precision, Result};
 
 /// In a checkpoint: when each breach opens, or null if it is still waiting for its level.
@@ -22,18 +23,21 @@ const STATE: &str = "breaches";
 pub(super) struct BreachTables {
     breaches: Vec<Breach>,
     faces: Vec<BreachFace>,
+    middles: Vec<Option<Face>>,
 }
 
 /// On the device.
 pub(super) struct Breaches {
-    state: Buffer<Breach>,
+    pub state: Buffer<Breach>,
     faces: Buffer<BreachFace>,
+    /// The face that is nearest to the middle of each, if it has any.
+    pub middles: Vec<Option<Face>>,
 }
 
 impl BreachTables {
     /// Gives a breach that waits for a level a probe in each cell beside its middle.
     pub fn new(problem: &Problem, weirs: &Weirs, encoding: &Encoding, sites: &mut Sites) -> Self {
-        let (mut breaches, mut faces) = (Vec::new(), Vec::new());
+        let (mut breaches, mut faces, mut middles) = (Vec::new(), Vec::new(), Vec::new());
         for (index, weir) in problem.weirs.iter().enumerate() {
             for breach in &weir.breaches {
                 let own = (weirs.stretches.iter().enumerate()).filter(|(_, it)| it.weir == index);
@@ -46,6 +50,7 @@ impl BreachTables {
                 }));
                 let off_middle = |(_, ends): &&(usize, [f64; 2])| (ends[0] + ends[1]).abs();
                 let middle = (within.iter()).min_by(|a, b| off_middle(a).total_cmp(&off_middle(b)));
+                middles.push(middle.map(|(number, _)| weirs.stretches[*number].face));
                 let mut first_probe = 0;
                 if let Some((level, (number, _))) = breach.level.zip(middle) {
                     let cells = weirs.stretches[*number].face.cells();
@@ -87,7 +92,11 @@ impl BreachTables {
                 });
             }
         }
-        Self { breaches, faces }
+        Self {
+            breaches,
+            faces,
+            middles,
+        }
     }
 
     pub fn on(&self, device: &Device, precision: Precision) -> Result<Option<Breaches>> {
@@ -99,14 +108,18 @@ impl BreachTables {
             device.buffer("breach faces", self.faces.len().max(1), precision)?;
         state.write(0, &self.breaches)?;
         faces.write(0, &self.faces)?;
-        Ok(Some(Breaches { state, faces }))
+        Ok(Some(Breaches {
+            state,
+            faces,
+            middles: self.middles.clone(),
+        }))
     }
 }
 
 impl Memory {
     /// The launch that widens and deepens each breach whose time or level has come.
     pub(super) fn open_breaches(&self, device: &Device) -> Result<Option<Command>> {
-        let Some(Breaches { state, faces }) = &self.breaches else {
+        let Some(Breaches { state, faces, .. }) = &self.breaches else {
             return Ok(None);
         };
         let precision = self.ground.encoding.precision;

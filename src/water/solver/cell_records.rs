@@ -1,5 +1,5 @@
 //! What each cell remembers from step to step, besides its water: its maxima, what the extra maps
-//! and those of a wave need, and how much its soil holds.
+//! and those of a wave need, where a fault has moved its bed, and how much its soil holds.
 //!
 //! Each is four numbers, and a part of the rows of the one field that kernels bind as `maxima`.
 
@@ -24,6 +24,7 @@ pub(super) struct CellRecords {
     pub has_maxima: bool,
     pub has_extra_maxima: bool,
     pub has_wave_maxima: bool,
+    pub has_rupture: bool,
     pub has_soil: bool,
 }
 
@@ -33,6 +34,14 @@ pub(super) struct WaveMaxima {
     /// NaN if the wave has not come.
     pub arrival_time: f64,
     pub momentum_flux: f64,
+}
+
+/// One cell's, as `shaders/water/rupture/record.wgsl` has it.
+pub(super) struct RuptureRecord {
+    /// Above the datum.
+    pub first_bed: f64,
+    /// NaN if the cell has never been wet.
+    pub highest_rise: f64,
 }
 
 /// One flooded cell's, over every step.
@@ -48,7 +57,8 @@ impl CellRecords {
         Self {
             has_maxima: options.maxima,
             has_extra_maxima: options.maxima && problem.has_extra_maps,
-            has_wave_maxima: options.maxima && problem.has_wave_maps,
+            has_wave_maxima: options.maxima && (problem.has_wave_maps || problem.rupture.is_some()),
+            has_rupture: problem.rupture.is_some(),
             has_soil: problem.losses.has_soil(),
         }
     }
@@ -61,10 +71,15 @@ impl CellRecords {
         usize::from(self.has_maxima)
             + usize::from(self.has_extra_maxima)
             + usize::from(self.has_wave_maxima)
+            + usize::from(self.has_rupture)
     }
 
     pub fn wave_plane(self) -> Option<usize> {
-        self.has_wave_maxima.then(|| self.soil_plane() - 1)
+        (self.has_wave_maxima).then(|| 1 + usize::from(self.has_extra_maxima))
+    }
+
+    pub fn rupture_plane(self) -> Option<usize> {
+        self.has_rupture.then(|| self.soil_plane() - 1)
     }
 
     /// What a checkpoint calls each of a cell's numbers.
@@ -74,6 +89,7 @@ impl CellRecords {
             (self.has_maxima, ["depth", "speed", "hazard", "arrival_time"]),
             (self.has_extra_maxima, ["hazard_uk", "duration", "peak_time", "hazard_au"]),
             (self.has_wave_maxima, ["first_depth", "first_remainder", "wave_arrival", "momentum_flux"]),
+            (self.has_rupture, ["first_bed", "bed", "highest_rise", "has_been_wet"]),
             (self.has_soil, ["soaked", "soaked_remainder", "conductivity", "suction"]),
         ];
         let present = parts.into_iter().filter(|(is_there, _)| *is_there);
@@ -124,6 +140,16 @@ impl WaveMaxima {
             first_depth: depth + remainder,
             arrival_time: if arrival > 0.0 { arrival } else { f64::NAN },
             momentum_flux,
+        }
+    }
+}
+
+impl RuptureRecord {
+    #[inline]
+    pub fn decode([first_bed, _, rise, has_been_wet]: [f64; 4]) -> Self {
+        Self {
+            first_bed,
+            highest_rise: if has_been_wet > 0.0 { rise } else { f64::NAN },
         }
     }
 }

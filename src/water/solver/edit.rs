@@ -165,6 +165,10 @@ impl Solver {
         let Some(field) = &ground.field else {
             return Err(Error::Usage(self.problem.needs_terrain("terrain")));
         };
+        if self.problem.rupture.is_some() {
+            let reason = "the bed cannot be edited in a run whose faults have times";
+            return Err(Error::Usage(reason.to_owned()));
+        }
         self.problem.bed = bed;
         self.bed_edits += 1;
         self.log.place_gauges(&self.problem, ground)?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use marsilea_device::{Element, Real};
 use serde::Serialize;
 
-use super::cell_records::{ExtraMaxima, WaveMaxima};
+use super::cell_records::{ExtraMaxima, RuptureRecord, WaveMaxima};
 use super::ground::Ground;
 use super::peaks::Maxima;
 use super::shared::DRY;
@@ -66,7 +66,7 @@ pub enum Field {
     Inundation,
     /// The greatest depth times speed squared, in m³/s².
     MomentumFlux,
-    /// How far an earthquake raised the ground.
+    /// How far the whole of an earthquake raises the ground.
     Displacement,
 }
 
@@ -165,6 +165,7 @@ impl Snapshot {
             maxima: None,
             extra_maxima_time: None,
             wave_plane: None,
+            rupture_plane: None,
             wet_depth: 0.0,
             cells: self.cells,
         }
@@ -320,7 +321,27 @@ impl View<'_> {
             cells.map(|it| WaveMaxima::decode(*it))
         };
         let uplift = || self.ground.uplift.row(self.cells[0], row).into_iter();
+        let moved = |plane: usize| {
+            let cells = stored.maxima()[plane * self.ground.pitch..].iter();
+            cells.map(|it| RuptureRecord::decode(*it)).zip(waves())
+        };
         match field {
+            Field::WaveHeight if let Some(plane) = self.rupture_plane => {
+                let height = |((it, wave), uplift): ((RuptureRecord, WaveMaxima), f64)| match wave
+                    .first_depth
+                    > wet_depth
+                {
+                    true => it.highest_rise + uplift,
+                    false => f64::NAN,
+                };
+                set(values, beds, moved(plane).zip(uplift()).map(height));
+            }
+            Field::MaxLevel if let Some(plane) = self.rupture_plane => {
+                let level = |(it, wave): (RuptureRecord, WaveMaxima)| {
+                    self.ground.encoding.datum + it.first_bed + wave.first_depth + it.highest_rise
+                };
+                set(values, beds, moved(plane).map(level));
+            }
             Field::WaveHeight => {
                 let height = |((it, wave), uplift): ((Maxima, WaveMaxima), f64)| match wave
                     .first_depth
@@ -340,7 +361,10 @@ impl View<'_> {
             }
             Field::WaveArrival => set(values, beds, waves().map(|it| it.arrival_time)),
             Field::MomentumFlux => set(values, beds, waves().map(|it| it.momentum_flux)),
-            Field::Displacement => set(values, beds, uplift()),
+            Field::Displacement => {
+                let all = self.ground.displacement.row(self.cells[0], row);
+                set(values, beds, all.into_iter());
+            }
             Field::HazardAu => set(values, beds, extra(|it| it.australian_class)),
             Field::HazardUk => set(values, beds, extra(|it| it.uk_rating)),
             Field::HazardUkClass => set(values, beds, extra(|it| it.uk_class())),

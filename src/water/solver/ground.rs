@@ -1,4 +1,4 @@
-//! The bed and the other maps that a run does not change.
+//! The bed and the other maps, which only an edit or an earthquake changes.
 
 use std::sync::Arc;
 
@@ -36,11 +36,12 @@ pub(super) struct Ground {
     pub field: Option<Field<Real>>,
     /// The length of one map's row.
     pub pitch: usize,
-    /// What an earthquake has added to the bed. Only the host has it.
+    /// What an earthquake has added to the bed at time 0, and what it adds in all. Only the host has them.
     pub uplift: Map,
+    pub displacement: Map,
     /// The beds that number boundary faces, in order of rows.
     coded_beds: Vec<([u32; 2], f64)>,
-    marks: Marks,
+    pub marks: Marks,
 }
 
 /// Of the rain's pattern, over the cells that have data.
@@ -111,6 +112,7 @@ impl Ground {
             field: field.transpose()?,
             pitch: layout.pitch,
             uplift: problem.uplift.clone().unwrap_or(Map::ZERO),
+            displacement: problem.displacement().unwrap_or(Map::ZERO),
             coded_beds,
             marks,
         })

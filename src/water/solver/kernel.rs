@@ -26,7 +26,7 @@ const PARTS: [&str; 7] = [
 
 /// Those for parts that few runs have. A grid of any size leaves them out, on a device that can. A
 /// flat-bed scheme has only the first two.
-const RARE_PARTS: [&str; 7] = [
+const RARE_PARTS: [&str; 8] = [
     "WITH_EXTRA_MAPS",
     "WITH_SOIL",
     "WITH_RAIN_LOSSES",
@@ -34,6 +34,7 @@ const RARE_PARTS: [&str; 7] = [
     "WITH_WEIRS",
     "WITH_SPHERE",
     "WITH_OCEAN",
+    "WITH_RUPTURE",
 ];
 
 /// Whether a run uses each of `PARTS`.
@@ -99,6 +100,7 @@ fn source(
         weirs::planes(problem) > 0,
         problem.sphere.is_some(),
         problem.sea_level.is_some(),
+        problem.rupture.is_some(),
     ];
     let source = match device.info().limits.precompiled {
         true => source,

@@ -67,6 +67,9 @@ pub struct GaugeSummary {
     pub began_wet: bool,
     /// The level after the last step.
     pub final_level: f64,
+    /// The greatest speed, if the gauges' velocities are recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peak_speed: Option<f64>,
 }
 
 /// The gauges' levels, and the discharges of the sections and structures, at one time.
@@ -81,6 +84,8 @@ pub struct Sample {
     pub discharges: Vec<f64>,
     /// In m³/s, in the order of [`Scenario::structures`](crate::water::Scenario::structures).
     pub structures: Vec<f64>,
+    /// Each gauge's along x and then along y, in m/s, if they are recorded.
+    pub velocities: Vec<f64>,
 }
 
 /// What the records have given that the solver's caller has yet to take.
@@ -100,6 +105,8 @@ pub(super) struct Log {
     pub rain_area: f64,
     pub gauges: Vec<GaugeSummary>,
     gauge_beds: Vec<f64>,
+    /// What the device has subtracted from a bed.
+    datum: f64,
     /// Each gauge's at time 0, or zero if it began dry.
     first_depths: Vec<f64>,
     /// Those of the sections, and then those of the structures.
@@ -133,6 +140,9 @@ pub(super) struct SavedLog {
     /// The structures' latest.
     #[serde(default)]
     structures: Vec<f64>,
+    /// The gauges' latest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    velocities: Vec<f64>,
     /// None if they are unknown.
     flows: Option<Vec<FlowSummary>>,
     samples: u64,
@@ -161,6 +171,7 @@ impl Log {
             arrival_time: None,
             began_wet: false,
             final_level: 0.0,
+            peak_speed: None,
         };
         let nothing = Peak {
             time: Some(0.0),
@@ -172,6 +183,7 @@ impl Log {
             rain_area: 0.0,
             gauges: vec![unseen; problem.gauges.len()],
             gauge_beds: Vec::new(),
+            datum: ground.encoding.datum,
             first_depths: vec![0.0; problem.gauges.len()],
             flows: vec![FlowSummary::default(); sites.sections.len() + sites.structures.len()],
             peaks: keeps_peaks.then_some([nothing; 2]),
@@ -228,6 +240,9 @@ impl Log {
             first_depths: self.first_depths.clone(),
             discharges: self.now.discharges.clone(),
             structures: self.now.structures.clone(),
+            velocities: (self.now.velocities.iter().copied())
+                .filter(|it| !it.is_nan())
+                .collect(),
             flows: Some(self.flows.clone()).filter(|all| !all.iter().any(|it| it.volume.is_nan())),
             samples: self.sampled,
             last_sample_time: Some(self.last_sample_time).filter(|time| time.is_finite()),
@@ -252,7 +267,12 @@ impl Log {
             time,
             budget: saved.budget,
         };
+        // The run that was saved may not have recorded them.
+        let mut velocities = saved.velocities;
+        let count = (self.sites.gauge_cells.discharges).map_or(0, |_| 2 * self.gauges.len());
+        velocities.resize(count, f64::NAN);
         self.now = Sample {
+            velocities,
             time,
             levels: (saved.gauges.iter().map(|gauge| gauge.final_level)).collect(),
             discharges: saved.discharges,
@@ -302,7 +322,22 @@ impl Log {
                 .iter()
                 .fold(0.0, |sum, piece| sum + piece)
         };
-        let depths = self.sites.gauges.iter().map(total);
+        let (depths, cells) = (self.sites.gauges.iter().map(total), &self.sites.gauge_cells);
+        if let Some(first) = cells.beds {
+            let beds = self.gauge_beds.iter_mut().zip(&readings[first..]);
+            beds.for_each(|(bed, stored)| *bed = self.datum + stored);
+        }
+        let mut velocities = Vec::new();
+        if let Some(firsts) = cells.discharges {
+            for ((gauge, depth), at) in self.gauges.iter_mut().zip(depths.clone()).zip(0..) {
+                let [u, v] = firsts.map(|first| match depth > DRY {
+                    true => readings[first + at] / depth,
+                    false => 0.0,
+                });
+                gauge.peak_speed = Some(u.hypot(v).max(gauge.peak_speed.unwrap_or(0.0)));
+                velocities.extend([u, v]);
+            }
+        }
         let gauges = self
             .gauges
             .iter_mut()
@@ -326,6 +361,7 @@ impl Log {
             levels: self.gauges.iter().map(|gauge| gauge.final_level).collect(),
             discharges: self.sites.sections.iter().map(total).collect(),
             structures: self.sites.structures.iter().map(total).collect(),
+            velocities,
         };
         let discharges = now.discharges.iter().chain(&now.structures);
         for (flow, &discharge) in self.flows.iter_mut().zip(discharges) {
@@ -367,6 +403,7 @@ impl Log {
                     (&mut sample.levels, &earlier.levels),
                     (&mut sample.discharges, &earlier.discharges),
                     (&mut sample.structures, &earlier.structures),
+                    (&mut sample.velocities, &earlier.velocities),
                 ];
                 for (values, earlier) in columns {
                     for (value, earlier) in values.iter_mut().zip(earlier) {

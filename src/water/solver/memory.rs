@@ -15,9 +15,11 @@ use super::cell_records::CellRecords;
 use super::conduits::{ConduitTables, Conduits};
 use super::encoding::{Depths, Encoding, Sample};
 use super::forcing::{Sources, fed_series};
+use super::gauge_cells::GaugeCells;
 use super::ground::{Ground, Planes, widened};
 use super::outline::Outline;
 use super::rain_feed::{RainFeed, Ring};
+use super::rupture::MovingGround;
 use super::shared::{
     DrivenFace, Forcing, GatherSlot, Model, Progress, Segment, TableRow, TileRecord,
 };
@@ -44,6 +46,8 @@ pub(super) struct Memory {
     pub maxima: Option<Field<Quad>>,
     pub cell_records: CellRecords,
     pub rain_feed: Option<RainFeed>,
+    pub moving_ground: Option<MovingGround>,
+    pub gauge_cells: GaugeCells,
     /// Bound in place of a field that the run does not have.
     pub nothing: Buffer<Quad>,
     pub tables: Buffer<TableRow>,
@@ -93,6 +97,7 @@ fn cell_bytes(problem: &Problem, options: &Options, depths: Depths) -> u64 {
 pub(super) fn field_bytes(problem: &Problem, options: &Options, depths: Depths) -> u64 {
     extent(problem, options).elements() * cell_bytes(problem, options, depths)
         + Ring::of(problem).bytes(options.precision)
+        + MovingGround::bytes(problem, options.precision)
 }
 
 /// Divides the grid into slabs, and refuses one that does not fit.
@@ -193,8 +198,8 @@ impl Memory {
             bytes: Ring::of(problem).bytes(precision) * layout.slabs.len() as u64,
         };
         let faces = boundaries.conditions.len();
-        let conduits = Conduits::new(problem, &conduits, &mut tables, faces, &mut allocator)?;
-        let memory = Self {
+        let mut memory = Self {
+            conduits: Conduits::new(problem, &conduits, &mut tables, faces, &mut allocator)?,
             states: [
                 new_state(device, &layout, &encoding)?,
                 new_state(device, &layout, &encoding)?,
@@ -211,7 +216,8 @@ impl Memory {
             breaches: breaches.on(device, precision)?,
             reported: tables.reported,
             stacks: tables.stacks,
-            conduits,
+            moving_ground: None,
+            gauge_cells: sites.gauge_cells.clone(),
             forcings: allocator.holding("forcings", &forcings.forcings)?,
             is_forced: forcings.any,
             has_driven_faces: !forcings.faces.is_empty(),
@@ -223,12 +229,14 @@ impl Memory {
             progress: allocator.zeros("progress", 1)?,
             records: allocator.zeros("records", RECORDS)?,
             readings: allocator.zeros("readings", RECORDS * sites.readings.len())?,
-            bytes: allocator.bytes + layout.elements() * cell_bytes(problem, options, depths),
+            bytes: layout.elements() * cell_bytes(problem, options, depths),
             sources,
             layout,
             tiles,
             model,
         };
+        memory.moving_ground = MovingGround::new(problem, &memory, &conduits, &mut allocator)?;
+        memory.bytes += allocator.bytes;
         Ok((memory, sites))
     }
 
@@ -283,7 +291,7 @@ pub(super) struct Allocator<'a> {
 
 impl Allocator<'_> {
     /// An empty buffer cannot be bound, so it has one element at least.
-    fn zeros<T: Element>(&mut self, label: &str, length: usize) -> Result<Buffer<T>> {
+    pub fn zeros<T: Element>(&mut self, label: &str, length: usize) -> Result<Buffer<T>> {
         let length = length.max(1);
         self.bytes += (length * T::size(self.precision)) as u64;
         self.device.buffer(label, length, self.precision)

@@ -22,6 +22,7 @@ mod fields;
 mod flows;
 mod forcing;
 mod gather;
+mod gauge_cells;
 mod ground;
 mod initial;
 mod kernel;
@@ -31,6 +32,7 @@ mod outline;
 mod peaks;
 mod rain_feed;
 mod rows;
+mod rupture;
 mod saving;
 mod series;
 mod shared;
@@ -84,6 +86,8 @@ pub struct Solver {
     rain_shares: RainShares,
     controller: Controller,
     batches: Batches<Readback>,
+    /// They take the place of those once the last fault has stopped slipping.
+    batches_after_rupture: Option<Batches<Readback>>,
     /// The last record that the host has seen.
     progress: Progress,
     log: Log,
@@ -157,10 +161,11 @@ impl Solver {
         log.rain_area = rain_shares.total * problem.cell_area();
         log.initial_volume = initial_volume;
 
-        let (controller, batches) =
+        let (controller, batches, batches_after_rupture) =
             record_steps(device, kernels, problem, options, &memory, rain_shares)?;
         let mut solver = Self {
             batches,
+            batches_after_rupture,
             options: options.clone(),
             rain_shares,
             progress: Progress::zeroed(),
@@ -189,7 +194,7 @@ impl Solver {
             ..
         } = &*self;
         let kernels = Kernels::compile(device, problem, options, memory)?;
-        (self.controller, self.batches) =
+        (self.controller, self.batches, self.batches_after_rupture) =
             record_steps(device, kernels, problem, options, memory, self.rain_shares)?;
         (self.batches).stopped_after(self.progress.launch_count.into());
         Ok(())
@@ -360,6 +365,7 @@ impl Solver {
             maxima: self.memory.maxima.as_ref().filter(|_| records.has_maxima),
             extra_maxima_time: records.has_extra_maxima.then_some(self.progress.time),
             wave_plane: records.wave_plane(),
+            rupture_plane: records.rupture_plane(),
             wet_depth: self.problem.wet_depth,
             cells: self.problem.cells,
         }
@@ -380,9 +386,9 @@ fn record_steps(
     options: &Options,
     memory: &Memory,
     rain_shares: RainShares,
-) -> Result<(Controller, Batches<Readback>)> {
+) -> Result<(Controller, Batches<Readback>, Option<Batches<Readback>>)> {
     let controller = Controller::new(kernels.controller, problem, memory, rain_shares);
-    let steps = step::steps(
+    let (steps, after_rupture) = step::steps(
         device,
         kernels.sweep,
         kernels.transfer,
@@ -391,5 +397,7 @@ fn record_steps(
         memory,
         &controller,
     )?;
-    Ok((controller, Batches::new(device, problem.cells, &steps)?))
+    let batches = |steps| Batches::new(device, problem.cells, &steps);
+    let after_rupture = after_rupture.map(batches).transpose()?;
+    Ok((controller, batches(steps)?, after_rupture))
 }

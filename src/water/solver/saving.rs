@@ -131,6 +131,7 @@ impl Solver {
             ..Progress::zeroed()
         };
         self.memory.progress.write(0, &[self.progress])?;
+        self.restore_ground()?;
         if let Some(conduits) = &self.memory.conduits {
             let state = current_state(&self.problem, launch_count);
             conduits.restore(&self.device, &self.memory, state, reader)?;

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::ops::{Deref, Range};
 
 use super::encoding::Depths;
+use super::gauge_cells::GaugeCells;
 use super::shared::{PROBE_DEPTH, PROBE_REMAINDER, PROBE_WEST, PROBES_PER_READING, Probe};
 use crate::Result;
 use crate::water::cell_set::{CellSet, clipped};
@@ -26,6 +27,7 @@ pub(super) struct Sites {
     pub sections: Vec<Range<usize>>,
     /// Likewise for each structure.
     pub structures: Vec<Range<usize>>,
+    pub gauge_cells: GaugeCells,
 }
 
 impl Sites {
@@ -64,6 +66,7 @@ impl Sites {
         }
         Ok(Self {
             inflows: inflows.collect::<Result<_>>()?,
+            gauge_cells: GaugeCells::new(problem, &mut readings),
             readings,
             gauges,
             sections,

@@ -7,6 +7,7 @@ use super::encoding::Depths;
 use super::gather::gather_reports;
 use super::memory::{Memory, has_sinks, infiltrates};
 use super::rain_feed::Ring;
+use super::rupture::Moves;
 use super::shared::{AFTER_STEP, CURVE_NUMBER, GREEN_AMPT, INITIAL_AND_CONTINUING, Mesh};
 use crate::Result;
 use crate::grid::RowRange;
@@ -14,7 +15,10 @@ use crate::water::losses::LossModel;
 use crate::water::problem::Problem;
 use crate::water::{Map, Options};
 
-/// The steps that follow an even and an odd launch count.
+/// Those that follow an even and an odd launch count.
+pub(super) type Steps = [Vec<Command>; 2];
+
+/// The steps of a run, and any that take their place once its faults have stopped slipping.
 pub(super) fn steps(
     device: &Device,
     kernel: Kernel,
@@ -23,7 +27,7 @@ pub(super) fn steps(
     options: &Options,
     memory: &Memory,
     controller: &Controller,
-) -> Result<[Vec<Command>; 2]> {
+) -> Result<(Steps, Option<Steps>)> {
     let sweep = Sweep {
         kernel,
         problem,
@@ -34,17 +38,21 @@ pub(super) fn steps(
     let open_breaches = Vec::from_iter(memory.open_breaches(device)?);
     let gather = gather_reports(device, memory)?;
     let control_time_step = [controller.launch(memory, AFTER_STEP, 0.0)?];
-    let step = |launch_count| -> Result<Vec<Command>> {
+    let read_gauges = memory.gauge_cells.launches(device, memory)?;
+    let step = |launch_count, move_ground: &Moves| -> Result<Vec<Command>> {
+        let [old, new] = [0, 1].map(|later| current_state(problem, launch_count + later));
         let update_cells = sweep.commands(device, launch_count)?;
         let (mut move_water, mut report_patches) = (Vec::new(), Vec::new());
         if let Some((conduits, kernel)) = memory.conduits.as_ref().zip(transfer.as_ref()) {
-            let [old, new] = [0, 1].map(|later| current_state(problem, launch_count + later));
             move_water = conduits.transfers(kernel, memory, old)?;
             report_patches = conduits.reports(kernel, memory, new)?;
         }
         Ok([
             &move_water[..],
+            &move_ground.before,
             &update_cells,
+            &move_ground.after,
+            &read_gauges[new],
             &report_patches,
             &add_up_weirs,
             &gather,
@@ -53,7 +61,15 @@ pub(super) fn steps(
         ]
         .concat())
     };
-    Ok([step(0)?, step(1)?])
+    let both = |moves: &Moves| -> Result<Steps> { Ok([step(0, moves)?, step(1, moves)?]) };
+    let on_still_ground = both(&Moves::default())?;
+    let Some(ground) = &memory.moving_ground else {
+        return Ok((on_still_ground, None));
+    };
+    let mut moves = ground.moves(device, memory, false)?;
+    // The gap of a breach follows from its crest and its bottom, which have just moved.
+    moves.before.extend(open_breaches.iter().cloned());
+    Ok((both(&moves)?, Some(on_still_ground)))
 }
 
 /// Which of the two states holds the solution at a launch count.
@@ -121,6 +137,7 @@ impl Sweep<'_> {
             weirs_at: at(planes.weirs),
             on_sphere: problem.sphere.is_some().into(),
             is_ocean: problem.sea_level.is_some().into(),
+            has_rupture: problem.rupture.is_some().into(),
             first_stored_row: slab.stored.start as i32 - slab.wrapped[0] as i32,
             last_stored_row: (slab.stored.end + slab.wrapped[1]) as i32 - 1,
             pitch: layout.pitch as i32,

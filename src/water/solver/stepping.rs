@@ -122,6 +122,9 @@ impl Solver {
 
     /// Keeps the device busy as far as `last_step`, with a pause at `until`.
     fn submit(&mut self, last_step: u64, until: f64, mode: Mode) -> Result<()> {
+        if !self.end_rupture() {
+            return Ok(());
+        }
         self.feed_rain()?;
         let waited_for_rain = self.progress.status == PAUSED && self.progress.time < until;
         if until != self.progress.until || waited_for_rain {

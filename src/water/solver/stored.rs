@@ -23,6 +23,8 @@ pub(crate) struct View<'a> {
     pub(super) extra_maxima_time: Option<f64>,
     /// Which part of each row holds the maxima of a wave, if any does.
     pub(super) wave_plane: Option<usize>,
+    /// Likewise for the records of a bed that moves.
+    pub(super) rupture_plane: Option<usize>,
     /// The depth that counts as arrival.
     pub(super) wet_depth: f64,
     pub cells: [u32; 2],

@@ -185,8 +185,9 @@ fn keep_active(
 
 fn reported(boundaries: &Boundaries, sites: &Sites) -> Vec<(u32, GatherSlot)> {
     let slot = |table, index| GatherSlot { table, index };
-    let faces = boundaries.driven.iter().flat_map(|each| &each.faces);
-    let inner_cells = faces.map(|face| (face.row as u32, slot(INNER_CELL_SLOT, face.number)));
+    let faces = (boundaries.driven.iter()).flat_map(|each| each.faces.iter().zip(&each.cells));
+    let inner_cells = faces.map(|(face, [_, row])| (*row, slot(INNER_CELL_SLOT, face.number)));
     let probes = (sites.probes()).map(|(at, ([_, row], _))| (*row, slot(PROBE_SLOT, at as i32)));
+    let probes = probes.chain(sites.gauge_cells.reported());
     inner_cells.chain(probes).collect()
 }

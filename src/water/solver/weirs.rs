@@ -136,6 +136,10 @@ impl Weirs {
 }
 
 impl Marks {
+    pub fn is_drawn(&self, face: Face) -> bool {
+        (self.0.binary_search_by_key(&face, |(face, _)| *face)).is_ok()
+    }
+
     /// Computes one row of the maps, which are `pitch` apart. A drawn line prevails over a sill.
     pub fn paint(&self, problem: &Problem, datum: f64, row: u32, pitch: usize, maps: &mut [f64]) {
         let at = |map: usize, face: &Face| map * pitch + face.column as usize;

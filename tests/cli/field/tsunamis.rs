@@ -51,25 +51,39 @@ fn tohoku() {
     let Some(case) = Case::new("tohoku-2011", "tohoku") else {
         return;
     };
-    let report = case.run();
+    let timed = case.run();
     check_displacement(&case, [-6.38, 15.90], 0.2);
+    // The limits were set for faults that all slip at time 0.
+    case.folder.edit("fault.csv", "start_s,rise_s", "a,b");
+    let report = case.folder.report("water case.toml --out at-once");
     at_most(
         "the magnitude's error",
         report["moment_magnitude"].as_f64().unwrap() - 9.106,
         1e-3,
     );
     let quarter = |observed: f64| [0.75 * observed, 1.25 * observed];
-    for (name, crest, time) in [
-        ("21418", quarter(1.87), 1956.0),
-        ("21401", quarter(0.66), 3996.0),
-        ("21413", [0.6, 1.2], 4836.0),
-        ("21419", quarter(0.54), 5376.0),
+    // The last figure is the crest of a sum of eight runs, each of the faults that slip within 25 s, all at
+    // time 0, and each delayed by their mean time.
+    for (name, crest, time, summed) in [
+        ("21418", quarter(1.87), 1956.0, 2.271),
+        ("21401", quarter(0.66), 3996.0, 0.779),
+        ("21413", [0.6, 1.2], 4836.0, 1.352),
+        ("21419", quarter(0.54), 5376.0, 0.636),
     ] {
         between(name, gauge(&report, name, "peak_level"), crest);
-        between(
-            "its delay",
-            gauge(&report, name, "peak_time") - time,
-            [-300.0, 60.0],
+        let with_times = gauge(&timed, name, "peak_level");
+        at_most(
+            "with times, against the sum",
+            with_times / summed - 1.0,
+            0.06,
         );
+        // `docs/validation.md` reports that this one misses its limit.
+        if name != "21413" {
+            between("with times", with_times, crest);
+        }
+        for report in [&report, &timed] {
+            let delay = gauge(report, name, "peak_time") - time;
+            between("its delay", delay, [-300.0, 60.0]);
+        }
     }
 }

@@ -42,7 +42,7 @@ pub use layers::Layer;
 pub use legend::{Legend, LegendEntry, hex};
 pub use open::is_raster;
 pub use overlap::{Overlap, overlaps};
-pub use reproject::Reprojection;
+pub use reproject::{Reprojection, nearest_longitude};
 pub use resample::Resampling;
 pub(crate) use sidecars::Sidecars;
 pub use store::Store;

@@ -86,10 +86,13 @@ impl Reprojection {
             _ => 0.0,
         });
         let [x, y] = frame.middle();
-        let x = near(x, 0.0, turns[0]);
+        let x = nearest_longitude(x, 0.0, turns[0]);
         let [dx, dy] = frame.cell_size.map(|size| 0.25 * size);
         let [nx, ny] = frame.cells.map(|count| count as f64);
-        let points = [[x, y], [near(x + dx * nx, 0.0, turns[0]), y + dy * ny]];
+        let points = [
+            [x, y],
+            [nearest_longitude(x + dx * nx, 0.0, turns[0]), y + dy * ny],
+        ];
         let is_same = points.iter().all(|point| to_terrain.keeps(*point));
         let text = match to_terrain.datums {
             Datums::Unrelated => {
@@ -141,7 +144,7 @@ impl Reprojection {
             .crs
             .ground_axes(from)
             .map_or([1.0; 2], |(metres, _)| metres);
-        let east = (near(to[0], from[0], self.turns[0]) - from[0]) * metres[0];
+        let east = (nearest_longitude(to[0], from[0], self.turns[0]) - from[0]) * metres[0];
         let north = (to[1] - from[1]) * metres[1];
         [east, north].map(|part| part / east.hypot(north))
     }
@@ -154,7 +157,7 @@ impl Reprojection {
             let x = grid.origin[0] + column as f64 * grid.cell_size[0];
             let [x, y] = self.to_raster.apply([x, y]);
             [
-                source.place(0, near(x, source.middle()[0], self.turns[0])),
+                source.place(0, nearest_longitude(x, source.middle()[0], self.turns[0])),
                 source.place(1, y),
             ]
         })
@@ -180,7 +183,7 @@ impl Reprojection {
                 let samples;
                 (*out, samples) = mean(
                     raster,
-                    quad.map(|[x, y]| [near(x, quad[0][0], turn), y]),
+                    quad.map(|[x, y]| [nearest_longitude(x, quad[0][0], turn), y]),
                     turn,
                 );
                 has_fine_cells |= samples <= 2 && !out.is_nan();
@@ -203,7 +206,7 @@ impl Reprojection {
                 let y = source.origin[1] + (row as f64 + 0.5) * source.cell_size[1];
                 let [x, y] = self.to_terrain.apply([x, y]);
                 [
-                    grid.place(0, near(x, grid.middle()[0], self.turns[1])),
+                    grid.place(0, nearest_longitude(x, grid.middle()[0], self.turns[1])),
                     grid.place(1, y),
                 ]
             })
@@ -236,12 +239,12 @@ impl Reprojection {
     }
 }
 
-/// The same longitude, within half a turn of another.
-fn near(x: f64, other: f64, turn: f64) -> f64 {
+/// The same longitude, within half a `turn` of another. On a map a turn is 0, and x stays as it is.
+pub fn nearest_longitude(x: f64, other: f64, turn: f64) -> f64 {
     if turn == 0.0 {
         x
     } else {
-        x - turn * ((x - other) / turn).round()
+        x + turn * ((other - x) / turn).round_ties_even()
     }
 }
 
@@ -252,7 +255,7 @@ fn bounds(transform: &Transform, frame: &Frame, turn: f64) -> [f64; 4] {
     for [i, j] in (0..=STEPS).flat_map(|j| (0..=STEPS).map(move |i| [i, j])) {
         let [u, v] = [i, j].map(|step| step as f64 / STEPS as f64);
         let [x, y] = transform.apply([west + u * (east - west), south + v * (north - south)]);
-        let x = near(x, middle[0], turn);
+        let x = nearest_longitude(x, middle[0], turn);
         bounds = [
             bounds[0].min(x),
             bounds[1].min(y),
@@ -312,7 +315,7 @@ fn mean(raster: &Raster, [a, b, c, d]: [Point; 4], turn: f64) -> (f32, usize) {
             [(i, counts[0]), (j, counts[1])].map(|(k, count)| (k as f64 + 0.5) / count as f64);
         let mix = |from: f64, to: f64, share: f64| from + share * (to - from);
         let [x, y] = [0, 1].map(|k| mix(mix(a[k], b[k], u), mix(c[k], d[k], u), v));
-        if let Some(value) = bilinear(raster, [near(x, 0.5 * cells[0], turn), y]) {
+        if let Some(value) = bilinear(raster, [nearest_longitude(x, 0.5 * cells[0], turn), y]) {
             (sum, found) = (sum + value, found + 1);
         }
     }

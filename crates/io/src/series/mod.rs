@@ -12,6 +12,7 @@ mod gaps;
 mod grid;
 mod headings;
 mod moment;
+pub mod names;
 pub(crate) mod number;
 mod origin;
 pub mod rating;

@@ -19,7 +19,8 @@ impl Vectors {
             let middle = 0.5 * (grid.edges()[0] + grid.edges()[2]);
             for part in self.features.iter_mut().flat_map(|it| &mut it.parts) {
                 let [west, _, east, _] = super::edges(part.points.iter().copied());
-                let shift = turn * ((middle - 0.5 * (west + east)) / turn).round();
+                let own = west.midpoint(east);
+                let shift = crate::raster::nearest_longitude(own, middle, turn) - own;
                 part.points.iter_mut().for_each(|point| point[0] += shift);
             }
         }

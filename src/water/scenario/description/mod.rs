@@ -273,6 +273,8 @@ pub struct Output {
     pub report: Option<bool>,
     /// Whether to map the greatest depth on the DEM's own pixels too.
     pub fine_depth: Option<bool>,
+    /// Whether to write `gauge_velocities.csv`. By default a sea or an earthquake does.
+    pub gauge_velocity: Option<bool>,
 }
 
 /// What a picture of the water is coloured by.

@@ -15,7 +15,7 @@ pub struct Sea {
     pub connected_to: Option<[f64; 2]>,
 }
 
-/// `[[fault]]`: a rectangle that slips at time 0, or a `file` of them. Lengths are in metres, and angles
+/// `[[fault]]`: a rectangle that slips, or a `file` of them. Lengths are in metres, and angles
 /// in degrees.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -43,6 +43,10 @@ pub struct Fault {
     pub slip: Option<f64>,
     /// In pascals. Only the magnitude depends on it.
     pub rigidity: Option<f64>,
+    /// The time at which it starts to slip, by default 0.
+    pub start: Option<f64>,
+    /// The seconds that it takes, at a steady rate. By default it takes none.
+    pub rise: Option<f64>,
 }
 
 /// The point of a fault that a catalogue gives.

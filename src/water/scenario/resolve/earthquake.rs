@@ -1,12 +1,12 @@
 //! Moves the ground by an earthquake, with the water and all else that is on it.
 
-use std::sync::Arc;
+use marsilea_io::text::rounded;
 
 use super::Resolver;
 use crate::Result;
 use crate::water::Map;
 use crate::water::conduit::ConduitKind;
-use crate::water::earthquake::{self, Units};
+use crate::water::earthquake::{self, Fault, Units};
 use crate::water::problem::Problem;
 use crate::water::scenario::site::{Site, extent};
 use crate::water::structure::Discharge;
@@ -16,7 +16,8 @@ use crate::water::weirs::Line;
 const LEAST_UPLIFT: f64 = 1e-3;
 
 impl Resolver<'_> {
-    /// Adds the faults' uplift to any that is `stated`, and gives their magnitude.
+    /// Adds the uplift of the faults that slip at time 0 to any that is `stated`, and leaves the others to the
+    /// solver. It gives the magnitude of all.
     pub(super) fn earthquake(
         &mut self,
         site: &Site,
@@ -28,8 +29,29 @@ impl Resolver<'_> {
             let units = site
                 .degrees
                 .map_or(Units::Metres(site.metres), Units::Degrees);
-            let make = |_: &mut Self| earthquake::uplift(&faults, &site.frame, units);
-            let (own, greatest) = self.shared(&faults, &[], site, make)?;
+            let (later, at_once): (Vec<_>, Vec<_>) =
+                faults.iter().copied().partition(Fault::has_times);
+            let mut greatest = 0.0;
+            if !at_once.is_empty() {
+                let make = |_: &mut Self| earthquake::uplift(&at_once, &site.frame, units);
+                let own;
+                (own, greatest) = self.shared(&at_once, &[], site, make)?;
+                uplift = uplift.into_iter().chain([own]).reduce(Map::plus);
+            }
+            if !later.is_empty() {
+                let make = |_: &mut Self| earthquake::rupture(&later, &site.frame, units);
+                let (rupture, most) = self.shared(&later, &[], site, make)?;
+                let stop = rupture.end();
+                if problem.end_time.is_some_and(|end| end < stop) {
+                    let text = format!(
+                        "the faults slip until {} s, which is after `end_time`; the magnitude and the \
+                         map of the displacement are of the whole earthquake",
+                        rounded(stop, 4)
+                    );
+                    self.warn("fault.0", &text);
+                }
+                (problem.rupture, greatest) = (Some(rupture), greatest.max(most));
+            }
             if greatest < LEAST_UPLIFT {
                 let (at, extent) = (faults[0].at, extent(&site.frame));
                 let cause = format!(
@@ -37,23 +59,14 @@ impl Resolver<'_> {
                 );
                 return Err(self.source.error("fault.0", cause));
             }
-            uplift = Some(uplift.map_or(own.clone(), |stated| sum(stated, own)));
         }
         if let Some(uplift) = uplift {
             raise_structures(problem, &uplift)?;
-            problem.bed = sum(problem.bed.clone(), uplift.clone());
+            problem.bed = problem.bed.clone().plus(uplift.clone());
             problem.uplift = Some(uplift);
         }
         Ok((!faults.is_empty()).then(|| earthquake::magnitude(&faults)))
     }
-}
-
-fn sum(first: Map, second: Map) -> Map {
-    Map::Rows(Arc::new(move |row, out| {
-        first.fill(row, out);
-        let others = second.row(out.len() as u32, row);
-        (out.iter_mut().zip(others)).for_each(|(out, other)| *out += other);
-    }))
 }
 
 /// A sea wall sinks with its coast.

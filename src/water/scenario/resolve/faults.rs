@@ -1,9 +1,10 @@
 //! From `[[fault]]`, and the tables that it names, to faults in the terrain's coordinates.
 
-use marsilea_io::raster::{Crs, CrsKind};
 use marsilea_io::series::Records;
+use marsilea_io::series::names::{self, LATITUDE, LONGITUDE, words};
 
 use super::Resolver;
+use super::compass::Compass;
 use crate::Error;
 use crate::water::earthquake::Fault;
 use crate::water::scenario::description::{self, Reference};
@@ -16,26 +17,57 @@ const USUAL_RIGIDITY: f64 = 4e10;
 const LEAST_SIDE: f64 = 500.0;
 const LEAST_DEPTH: f64 = 100.0;
 
-/// The words that may follow a name in a heading, each with its size.
-type Units = &'static [(&'static str, f64)];
+/// What may follow a name in a heading.
+#[derive(Clone, Copy)]
+enum Unit {
+    /// Degrees or metres, as the terrain has them.
+    Place,
+    Length,
+    Angle,
+    Stress,
+    Time,
+}
 
-const LENGTHS: Units = &[("m", 1.0), ("km", 1e3), ("cm", 1e-2)];
-const ANGLES: Units = &[("deg", 1.0), ("degree", 1.0), ("degrees", 1.0)];
-const LONGITUDE: &[&str] = &["lon", "long", "longitude"];
+/// One of a fault's numbers.
+struct Number {
+    key: &'static str,
+    /// Lists of the words that may begin its heading. `_` joins the words of one name.
+    names: &'static [&'static str],
+    unit: Unit,
+    bounds: Bounds,
+    default: Option<f64>,
+}
 
-/// A fault's numbers. Each has the names that may head its column, of which the first is its key.
+const fn number(
+    key: &'static str,
+    names: &'static [&'static str],
+    unit: Unit,
+    [least, most]: [f64; 2],
+    default: Option<f64>,
+) -> Number {
+    Number {
+        key,
+        names,
+        unit,
+        bounds: Bounds::new(least, most),
+        default,
+    }
+}
+
 #[rustfmt::skip]
-const NUMBERS: [(&[&str], Units, Bounds); 10] = [
-    (&["x", "easting", "lon", "long", "longitude"], ANGLES, COORDINATE),
-    (&["y", "northing", "lat", "latitude"], ANGLES, COORDINATE),
-    (&["depth"], LENGTHS, Bounds::new(0.0, 1e6)),
-    (&["length"], LENGTHS, Bounds::new(1e-3, 3e6)),
-    (&["width"], LENGTHS, Bounds::new(1e-3, 1e6)),
-    (&["strike"], ANGLES, Bounds::new(-360.0, 360.0)),
-    (&["dip"], ANGLES, Bounds::new(0.0, 90.0)),
-    (&["rake"], ANGLES, Bounds::new(-360.0, 360.0)),
-    (&["slip"], LENGTHS, Bounds::new(-200.0, 200.0)),
-    (&["rigidity", "mu"], &[("pa", 1.0), ("gpa", 1e9)], Bounds::new(1e8, 3e11)),
+const NUMBERS: [Number; 12] = [
+    number("at", &["x easting", LONGITUDE], Unit::Place, [COORDINATE.least, COORDINATE.most], None),
+    number("at", &["y northing", LATITUDE], Unit::Place, [COORDINATE.least, COORDINATE.most], None),
+    number("depth", &["depth"], Unit::Length, [0.0, 1e6], None),
+    number("length", &["length"], Unit::Length, [1e-3, 3e6], None),
+    number("width", &["width"], Unit::Length, [1e-3, 1e6], None),
+    number("strike", &["strike"], Unit::Angle, [-360.0, 360.0], None),
+    number("dip", &["dip"], Unit::Angle, [0.0, 90.0], None),
+    number("rake", &["rake"], Unit::Angle, [-360.0, 360.0], None),
+    number("slip", &["slip"], Unit::Length, [-200.0, 200.0], None),
+    number("rigidity", &["rigidity mu"], Unit::Stress, [1e8, 3e11], Some(USUAL_RIGIDITY)),
+    number("start", &["start start_time rupture_time t_rup trup onset"], Unit::Time, [0.0, 1e6], Some(0.0)),
+    number("rise", &["rise rise_time t_ris t_rise trise"], Unit::Time, [0.0, 1e6], Some(0.0)),
 ];
 
 type Numbers = [Option<f64>; NUMBERS.len()];
@@ -59,19 +91,19 @@ impl Resolver<'_> {
             if faults.len() + stated.rows.len() > MAX_FAULTS {
                 return Err(source.error(&key, format!("there are over {MAX_FAULTS} faults")));
             }
-            let compass =
-                Compass::new(site, stated.is_in_degrees).map_err(|it| source.error(&key, it))?;
+            let compass = Compass::new(site);
+            if stated.is_in_degrees && !compass.is_placed {
+                let cause = "the faults are placed by longitude and latitude, and the terrain has no known coordinate system; give it a `crs`";
+                return Err(source.error(&key, cause));
+            }
             for (index, numbers) in stated.rows.iter().enumerate() {
                 let refuse = |(name, cause): (&str, String)| match &stated.lines {
                     Some((file, lines)) => Error::input(file, Some(lines[index]), cause),
                     None => source.error(&format!("{key}.{name}"), cause),
                 };
                 let fault = checked(numbers, reference).map_err(refuse)?;
-                faults.push(
-                    compass
-                        .placed(fault)
-                        .map_err(|cause| refuse(("at", cause)))?,
-                );
+                let fault = placed(fault, stated.is_in_degrees, site, &compass);
+                faults.push(fault.map_err(|cause| refuse(("at", cause)))?);
             }
         }
         Ok(faults)
@@ -90,6 +122,8 @@ impl Resolver<'_> {
             it.rake,
             it.slip,
             it.rigidity,
+            it.start,
+            it.rise,
         ];
         let Some(name) = &it.file else {
             return Ok(Stated {
@@ -105,32 +139,39 @@ impl Resolver<'_> {
         let headings = Vec::from_iter(records.headings().iter().map(|it| words(it)));
         let (lines, mut is_in_degrees) = (Vec::from_iter(records.lines()), false);
         let mut rows = vec![keys; lines.len()];
-        for (at, (names, units, _)) in NUMBERS.into_iter().enumerate() {
-            let units = [units, if at < 2 { &LENGTHS[..1] } else { &[] }].concat();
-            let found = column(&headings, names, &units)
-                .map_err(|cause| Error::input(&name, None, cause))?;
-            let Some((column, unit)) = found else {
+        let mut unused = Vec::from_iter(0..headings.len());
+        for (at, number) in NUMBERS.iter().enumerate() {
+            let found = number.column(&headings);
+            let Some((column, unit)) = found.map_err(|it| Error::input(&name, None, it))? else {
                 continue;
             };
             if keys[at].is_some() {
-                let cause = format!("`{}` is given both here and in {name}", key_of(at));
+                let cause = format!("`{}` is given both here and in {name}", number.key);
                 return Err(self.source.error(key, cause));
             }
-            is_in_degrees |= LONGITUDE.contains(&&*headings[column][0]);
-            for (row, number) in rows.iter_mut().zip(records.numbers(column)?) {
-                row[at] = number.map(|number| number * unit);
+            is_in_degrees |= LONGITUDE.split(' ').any(|it| it == headings[column][0]);
+            unused.retain(|other| *other != column);
+            for ((row, value), line) in rows.iter_mut().zip(records.numbers(column)?).zip(&lines) {
+                // Time 0 would be a poor guess among faults that have times.
+                if value.is_none() && matches!(number.unit, Unit::Time) {
+                    let cause = format!("the fault has no `{}`", number.key);
+                    return Err(Error::input(&name, Some(*line), cause));
+                }
+                row[at] = value.map(|value| value * unit);
             }
         }
-        let is_time = |words: &Vec<String>| {
-            words
-                .iter()
-                .any(|it| ["start", "rise", "rupture", "time"].contains(&&**it))
+        let is_time = |word: &String| {
+            ["start", "rise", "rupture", "time", "duration", "t"].contains(&&**word)
         };
-        if headings.iter().any(is_time) {
-            self.warn(
-                &file_key,
-                &format!("the times in {name} are not used: every fault slips at time 0"),
+        for column in unused
+            .into_iter()
+            .filter(|at| headings[*at].iter().any(is_time))
+        {
+            let text = format!(
+                "the column \"{}\" of {name} is not used; a fault's times are headed `start` and `rise`",
+                headings[column].join(" ")
             );
+            self.warn(&file_key, &text);
         }
         Ok(Stated {
             lines: Some((name, lines)),
@@ -140,67 +181,77 @@ impl Resolver<'_> {
     }
 }
 
-fn key_of(number: usize) -> &'static str {
-    if number < 2 {
-        "at"
-    } else {
-        NUMBERS[number].0[0]
+impl Unit {
+    fn size(self, word: &str) -> Option<f64> {
+        let is_degrees = ["deg", "degree", "degrees"].contains(&word);
+        match (self, word) {
+            (Self::Place | Self::Angle, _) if is_degrees => Some(1.0),
+            (Self::Place, "m") | (Self::Stress, "pa") => Some(1.0),
+            (Self::Stress, "gpa") => Some(1e9),
+            (Self::Length, _) => names::metres(word),
+            (Self::Time, _) => names::seconds(word),
+            _ => None,
+        }
+    }
+
+    fn examples(self) -> &'static str {
+        match self {
+            Self::Place => "deg or m",
+            Self::Length => "m, km or cm",
+            Self::Angle => "deg",
+            Self::Stress => "Pa or GPa",
+            Self::Time => "s or min",
+        }
     }
 }
 
-fn words(heading: &str) -> Vec<String> {
-    let words = heading.split(|it: char| !it.is_alphanumeric());
-    words
-        .filter(|it| !it.is_empty())
-        .map(str::to_lowercase)
-        .collect()
-}
-
-/// The column that is headed by one of some names, and the size of its unit.
-fn column(
-    headings: &[Vec<String>],
-    names: &[&str],
-    units: &[(&str, f64)],
-) -> Result<Option<(usize, f64)>, String> {
-    let is_named = |at: &usize| {
-        headings[*at]
-            .first()
-            .is_some_and(|it| names.contains(&&**it))
-    };
-    let named = Vec::from_iter((0..headings.len()).filter(is_named));
-    let with_unit = |&at: &usize| match &headings[at][1..] {
-        [] => Some((at, 1.0)),
-        [word] => Some((at, units.iter().find(|(unit, _)| unit == word)?.1)),
-        _ => None,
-    };
-    match (
-        &Vec::from_iter(named.iter().filter_map(with_unit))[..],
-        named.first(),
-    ) {
-        ([], None) => Ok(None),
-        ([only], _) => Ok(Some(*only)),
-        ([], Some(&at)) => {
-            let (heading, units) = (
-                headings[at].join(" "),
-                Vec::from_iter(units.iter().map(|it| it.0)),
-            );
-            Err(format!(
-                "the unit of the column \"{heading}\" is not known; it may be {}",
-                units.join(" or ")
-            ))
+impl Number {
+    /// The column that is headed by one of its names, and the size of its unit.
+    fn column(&self, headings: &[Vec<String>]) -> Result<Option<(usize, f64)>, String> {
+        let names = || self.names.iter().flat_map(|list| list.split(' '));
+        let after_name = |(at, words): (usize, &Vec<String>)| {
+            let is_name = |count: &usize| names().any(|name| name == words[..*count].join("_"));
+            let count = (1..=words.len()).rfind(is_name)?;
+            Some((at, words[count..].join(" ")))
+        };
+        let named = Vec::from_iter(headings.iter().enumerate().filter_map(after_name));
+        let with_unit = |(at, unit): &(usize, String)| match unit.is_empty() {
+            true => Some((*at, 1.0)),
+            false if unit.contains(' ') => None,
+            false => Some((*at, self.unit.size(unit)?)),
+        };
+        let usable = Vec::from_iter(named.iter().filter_map(with_unit));
+        match (&usable[..], named.first()) {
+            ([], None) => Ok(None),
+            ([only], _) => Ok(Some(*only)),
+            ([], Some((at, _))) => Err(format!(
+                "the unit of the column \"{}\" is not known; it may be {}",
+                headings[*at].join(" "),
+                self.unit.examples()
+            )),
+            _ => Err(format!(
+                "several columns could be `{}`",
+                names().next().unwrap_or(self.key)
+            )),
         }
-        _ => Err(format!("several columns could be `{}`", names[0])),
     }
 }
 
 /// A refusal is the key at fault, and the cause.
 fn checked(numbers: &Numbers, reference: Reference) -> Result<Fault, (&'static str, String)> {
-    let mut values = [USUAL_RIGIDITY; NUMBERS.len()];
-    for (at, (number, (.., bounds))) in numbers.iter().zip(NUMBERS).enumerate() {
-        let key = key_of(at);
-        let number = number.or((key == "rigidity").then_some(USUAL_RIGIDITY));
-        values[at] = number.ok_or_else(|| (key, format!("the fault has no `{key}`")))?;
-        if let Some(fault) = bounds.fault(values[at]) {
+    let mut values = [0.0; NUMBERS.len()];
+    for (
+        (value, stated),
+        Number {
+            key,
+            bounds,
+            default,
+            ..
+        },
+    ) in values.iter_mut().zip(numbers).zip(NUMBERS)
+    {
+        *value = (stated.or(default)).ok_or_else(|| (key, format!("the fault has no `{key}`")))?;
+        if let Some(fault) = bounds.fault(*value) {
             return Err((key, format!("the fault's `{key}` {fault}")));
         }
     }
@@ -215,6 +266,8 @@ fn checked(numbers: &Numbers, reference: Reference) -> Result<Fault, (&'static s
         rake,
         slip,
         rigidity,
+        start,
+        rise,
     ] = values;
     let sizes = [
         ("width", width, LEAST_SIDE),
@@ -235,16 +288,16 @@ fn checked(numbers: &Numbers, reference: Reference) -> Result<Fault, (&'static s
     } else {
         0.5
     };
-    let rise = reference * width * dip.to_radians().sin();
+    let above = reference * width * dip.to_radians().sin();
     // Catalogues round the depth of a fault that just reaches the surface.
-    if rise - depth > 0.01 * width {
+    if above - depth > 0.01 * width {
         let cause = format!(
             "the fault's top would be {:.0} m above the ground; is its `reference` \"top\"?",
-            rise - depth
+            above - depth
         );
         return Err(("depth", cause));
     }
-    let (at, depth) = ([x, y], depth.max(rise));
+    let (at, depth) = ([x, y], depth.max(above));
     if depth == 0.0 && dip == 0.0 {
         return Err(("dip", "the fault lies flat on the ground".to_owned()));
     }
@@ -259,62 +312,31 @@ fn checked(numbers: &Numbers, reference: Reference) -> Result<Fault, (&'static s
         rake,
         slip,
         rigidity,
+        start,
+        rise,
     })
 }
 
-type Move = Box<dyn Fn([f64; 2]) -> [f64; 2]>;
-
-/// Puts faults on a terrain's map, whose y axis may not point north.
-struct Compass<'a> {
-    site: &'a Site,
-    /// To longitude and latitude, and back, if the terrain is in a known projection.
-    moves: Option<[Move; 2]>,
+/// Puts a fault on the terrain's map. It may be stated in degrees, whatever the terrain is in.
+fn placed(
+    mut fault: Fault,
     is_in_degrees: bool,
-}
-
-impl<'a> Compass<'a> {
-    fn new(site: &'a Site, is_in_degrees: bool) -> Result<Self, &'static str> {
-        let globe = Crs::parse("EPSG:4326").filter(|_| site.crs.kind == CrsKind::Projected);
-        let both = globe.and_then(|globe| {
-            Some([
-                site.crs.transform_to(&globe)?,
-                globe.transform_to(&site.crs)?,
-            ])
-        });
-        if is_in_degrees && both.is_none() && site.degrees.is_none() {
-            return Err(
-                "the faults are placed by longitude and latitude, and the terrain has no known coordinate system; give it a `crs`",
-            );
-        }
-        let moves = both.map(|both| both.map(|it| Box::new(move |point| it.apply(point)) as Move));
-        Ok(Self {
-            site,
-            moves,
-            is_in_degrees,
-        })
+    site: &Site,
+    compass: &Compass,
+) -> Result<Fault, String> {
+    let stated = fault.at;
+    if is_in_degrees {
+        fault.at = compass.on_map(stated);
     }
-
-    fn placed(&self, mut fault: Fault) -> Result<Fault, String> {
-        let stated = fault.at;
-        let degrees = self.site.degrees.or(self.is_in_degrees.then_some(1.0));
-        let mut is_on_earth = degrees.is_none_or(|unit| (stated[1] * unit).abs() < 90.0);
-        if let Some([to_globe, to_map]) = &self.moves {
-            let [longitude, latitude] = if self.is_in_degrees {
-                stated
-            } else {
-                to_globe(stated)
-            };
-            let [at, north] = [0.0, 1e-3].map(|by| to_map([longitude, latitude + by]));
-            let [x, y] = [0, 1].map(|axis| (north[axis] - at[axis]) * self.site.metres[axis]);
-            fault.strike += x.atan2(y).to_degrees();
-            fault.at = if self.is_in_degrees { at } else { stated };
-            is_on_earth &= fault.strike.is_finite();
-        }
-        let cause = || {
-            format!(
-                "the fault at {stated:?} is not on the terrain's map; x or the longitude comes first"
-            )
-        };
-        is_on_earth.then_some(fault).ok_or_else(cause)
-    }
+    fault.strike += compass.north_at(fault.at).to_degrees();
+    let degrees = site.degrees.or(is_in_degrees.then_some(1.0));
+    let is_on_earth = degrees.is_none_or(|unit| (stated[1] * unit).abs() < 90.0);
+    let cause = || {
+        format!(
+            "the fault at {stated:?} is not on the terrain's map; x or the longitude comes first"
+        )
+    };
+    (is_on_earth && fault.strike.is_finite())
+        .then_some(fault)
+        .ok_or_else(cause)
 }

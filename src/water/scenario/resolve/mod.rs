@@ -6,6 +6,7 @@
 mod boundaries;
 mod breaches;
 mod classes;
+mod compass;
 mod conduit_routes;
 mod conduits;
 mod earthquake;
@@ -116,8 +117,8 @@ pub(super) fn resolve(
     let sea = resolver.sea(&site, &problem)?;
     problem.regions.splice(..0, sea);
     let magnitude = resolver.earthquake(&site, displacement, &mut problem)?;
-    if let Some((dem, uplift)) = mapped_dem.as_mut().zip(problem.uplift.as_ref()) {
-        dem.raise(uplift);
+    if let Some((dem, uplift)) = mapped_dem.as_mut().zip(problem.displacement()) {
+        dem.raise(&uplift);
     }
     let (mut warnings, mut seen) = (resolver.warnings, HashSet::new());
     warnings.retain(|warning| seen.insert(warning.clone()));
@@ -261,6 +262,8 @@ impl<'a> Resolver<'a> {
             (None, Water::Level(Map::Constant(level))) => Some(*level),
             _ => Some(0.0),
         };
+        problem.has_gauge_velocities =
+            (output.gauge_velocity).unwrap_or(problem.sea_level.is_some());
         problem.debris = output.debris.unwrap_or_default().factors();
         problem.has_raster_bed = self.has_raster_bed() && !description.scheme.is_flat();
         if problem.has_raster_bed && description.terrain.manning.is_none() {

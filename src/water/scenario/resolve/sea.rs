@@ -1,6 +1,6 @@
 //! The sea, which fills only the cells that it can reach, and the globe that it lies on.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use marsilea_io::text::rounded;
 
@@ -9,7 +9,7 @@ use crate::Result;
 use crate::grid::parallel_map;
 use crate::water::cell_set::CellSet;
 use crate::water::problem::{Problem, Region, Shape, Water};
-use crate::water::runs::{Run, patches, runs_where};
+use crate::water::runs::{Run, patches_around, runs_where};
 use crate::water::scenario::limits::{COORDINATE, HEIGHT};
 use crate::water::scenario::site::{Site, extent};
 use crate::water::sphere::Sphere;
@@ -150,41 +150,7 @@ fn waters(problem: &Problem, level: f64, closed: &BTreeSet<Face>) -> Result<Vec<
             })
         })
     };
-    let mut patches = patches(&runs, may_join);
-    if problem.is_periodic(0) {
-        join_across_seam(&mut patches, &runs, nx);
-    }
+    let patches = patches_around(&runs, problem.is_periodic(0).then_some(nx), may_join);
     let own = |patch: Vec<usize>| patch.into_iter().map(|at| runs[at].clone()).collect();
-    Ok(patches
-        .into_iter()
-        .filter(|it| !it.is_empty())
-        .map(own)
-        .collect())
-}
-
-/// Moves the runs of each patch at the east edge into that which it meets at the west.
-fn join_across_seam(patches: &mut [Vec<usize>], runs: &[Run], nx: u32) {
-    let mut owners: [HashMap<u32, usize>; 2] = Default::default();
-    for (number, patch) in patches.iter().enumerate() {
-        for (row, columns) in patch.iter().map(|at| &runs[*at]) {
-            owners[0].extend((columns.start == 0).then_some((*row, number)));
-            owners[1].extend((columns.end == nx).then_some((*row, number)));
-        }
-    }
-    let mut moved = HashMap::new();
-    let pairs = owners[0]
-        .iter()
-        .filter_map(|(row, west)| Some([*west, *owners[1].get(row)?]));
-    for pair in BTreeSet::from_iter(pairs) {
-        let [west, east] = pair.map(|first| {
-            std::iter::successors(Some(first), |it| moved.get(it).copied())
-                .last()
-                .unwrap_or(first)
-        });
-        if west != east {
-            let taken = std::mem::take(&mut patches[east]);
-            patches[west].extend(taken);
-            moved.insert(east, west);
-        }
-    }
+    Ok(patches.into_iter().map(own).collect())
 }

@@ -129,7 +129,6 @@ impl<'a> Boundaries<'a> {
             width: width(at) / width(&stretch.faces[0]),
             share: 0.0,
             number: number as i32,
-            row: at.face.cell[1] as i32,
             axis: at.face.axis() as i32,
             is_lowest: (at.bed == lowest).into(),
         });

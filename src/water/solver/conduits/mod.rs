@@ -23,8 +23,8 @@ use crate::{Precision, Result};
 
 /// The buffers of a run that has any.
 pub(super) struct Conduits {
-    conduits: Buffer<Conduit>,
-    members: Buffer<PatchMember>,
+    pub conduits: Buffer<Conduit>,
+    pub members: Buffer<PatchMember>,
     cells: Buffer<PatchCell>,
     /// These three are as in `Transfer`.
     first_report: usize,
