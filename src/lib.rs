@@ -17,6 +17,8 @@ pub mod compute;
 mod example;
 mod grid;
 pub mod hydro;
+#[cfg(not(target_arch = "wasm32"))]
+mod provenance;
 pub mod run;
 mod tuning;
 mod variants;

@@ -5,7 +5,11 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 fn main() -> std::process::ExitCode {
-    marsilea::cli::main()
+    const COMMIT: Option<[u8; 40]> = cfg_select! {
+        has_git_log => marsilea::cli::last_commit(include_bytes!("../.git/logs/HEAD")),
+        _ => None,
+    };
+    marsilea::cli::main(COMMIT)
 }
 
 #[cfg(target_arch = "wasm32")]

@@ -22,6 +22,7 @@ def test_a_deck_gives_the_command_lines_bits(command, options):
     flags = [f"--{name}={value}" for name, value in options.items()]
     printed = json.loads(command("marsilea", "hydro", "--json", "--fields=gas.nc", *flags).stdout)
     result = marsilea.hydro.run("clover.in", **options)
+    assert result.summary["provenance"]["host"] == printed.pop("provenance")["host"]
     assert all(result.summary[key] == it for key, it in printed.items() if "seconds" not in key)
     with xr.open_dataset("gas.nc") as frames:
         assert np.array_equal(result.fields.density, frames.density[-1])

@@ -17,7 +17,8 @@ GAUGE = '=<b>pond</b>, "low"'
 
 
 def untimed(summary):
-    return {key: value for key, value in summary.items() if not key.endswith("seconds")}
+    varying = ("seconds", "provenance")
+    return {key: value for key, value in summary.items() if not key.endswith(varying)}
 
 
 @pytest.mark.parametrize("precision", ["f32", "f64"])

@@ -6,6 +6,7 @@ use marsilea_device::DeviceKind;
 use super::device_options::{self, DeviceOptions};
 use super::{Status, console};
 use crate::check::{self, Outcome};
+use crate::provenance::Provenance;
 use crate::{Error, Precision, Result};
 
 #[derive(Args)]
@@ -72,7 +73,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
 
     let failed = outcomes.iter().filter(|outcome| !outcome.passed).count();
     if arguments.json {
-        console::print_json(&outcomes)?;
+        console::print_json(&Provenance::of(&device).stamp(&outcomes))?;
     } else {
         console::print(format!(
             "{} passed, {failed} failed",

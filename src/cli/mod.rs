@@ -33,7 +33,8 @@ use clap::{Parser, Subcommand};
 
 pub use self::hydro::load as read_deck;
 pub use self::water::read as read_study;
-use crate::Error;
+pub use crate::provenance::last_commit;
+use crate::{Error, provenance};
 
 /// Shocks and floods on any GPU.
 #[derive(Parser)]
@@ -107,8 +108,11 @@ impl Status {
     }
 }
 
-/// Runs the command line, and gives its exit status.
-pub fn main() -> ExitCode {
+/// Runs the command line, and gives its exit status. `commit` is the one that the program is built from.
+pub fn main(commit: Option<[u8; 40]>) -> ExitCode {
+    if let Some(commit) = commit {
+        _ = provenance::COMMIT.set(String::from_utf8_lossy(&commit).into_owned());
+    }
     let program = std::env::current_exe().unwrap_or_else(|_| "marsilea".into());
     main_with(std::env::args_os().collect(), vec![program.into()]).into()
 }

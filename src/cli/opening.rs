@@ -3,7 +3,7 @@
 use std::panic::resume_unwind;
 use std::thread::{Scope, ScopedJoinHandle};
 
-use marsilea_device::Request;
+use marsilea_device::{DeviceKind, Request, sensors};
 
 use super::device_options;
 use crate::{Device, Result};
@@ -18,8 +18,15 @@ pub(super) struct Opening<'scope> {
 impl<'scope> Opening<'scope> {
     /// With no `request`, nothing is done until `finish`.
     pub fn begin(scope: &'scope Scope<'scope, '_>, request: Option<Request>) -> Self {
+        // The summary reads a card's sensors, whose library loads while the run goes on.
+        let prepare_sensors = move |device: &Device| {
+            if device.info().kind == DeviceKind::DiscreteGpu {
+                scope.spawn(sensors::prepare);
+            }
+        };
+        let open = move |request| Device::open(&request).inspect(prepare_sensors);
         Self {
-            thread: request.map(|request| scope.spawn(move || Device::open(&request))),
+            thread: request.map(|request| scope.spawn(move || open(request))),
         }
     }
 

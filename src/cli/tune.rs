@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::device_options::{self, DeviceOptions};
 use super::{Status, console};
 use crate::bench::tune::{Subject, tune};
+use crate::provenance::Provenance;
 use crate::tuning::{self, Database, Entry, Finding};
 use crate::{Device, Error, Precision, Result};
 
@@ -80,7 +81,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         search(&device, &subjects, arguments.budget, &mut report)?;
     }
     if arguments.json {
-        console::print_json(&reports)?;
+        console::print_json(&Provenance::of(&device).stamp(&reports))?;
     }
     Ok(Status::Done)
 }

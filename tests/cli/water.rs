@@ -332,6 +332,8 @@ fn the_library_writes_the_same_files_as_the_command_line() {
     assert_eq!(ours["reading_seconds"], 0.0);
     for report in [&mut ours, &mut theirs] {
         (report.as_object_mut().unwrap()).retain(|key, _| !key.ends_with("seconds"));
+        // Only the program knows its commit.
+        report["provenance"]["commit"].take();
     }
     assert_eq!(ours, theirs);
 }

@@ -11,6 +11,8 @@ use marsilea_shader::Program;
 use serde::{Deserialize, Serialize};
 
 use super::{CudaSource, DeviceInfo};
+#[cfg(not(target_arch = "wasm32"))]
+use crate::sensors::Reading;
 use crate::{Error, Result};
 
 /// A back end's own buffer, kernel or recording, freed when the last handle goes.
@@ -111,6 +113,18 @@ pub(crate) trait Driver: Any + Send + Sync {
 
     /// The bytes that could be allocated now, where the device tells.
     fn free_memory(&self) -> Option<u64>;
+
+    /// On the PCI bus, where a GPU tells.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn address(&self) -> Option<String> {
+        None
+    }
+
+    /// One for each rank.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn readings(&self) -> Vec<Reading> {
+        vec![Reading::at(self.address())]
+    }
 
     /// A buffer of zeros. `bytes` is not zero.
     fn allocate(&self, label: &str, bytes: u64) -> Result<Handle>;

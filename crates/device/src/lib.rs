@@ -22,6 +22,8 @@ mod open;
 mod random_kernel;
 mod request;
 mod select;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod sensors;
 pub mod slow_compile;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

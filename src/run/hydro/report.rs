@@ -39,6 +39,8 @@ struct Report<'a> {
     kinetic_energy: f64,
     pressure: f64,
     test: Option<Verdict>,
+    #[cfg(not(target_arch = "wasm32"))]
+    provenance: crate::provenance::Provenance,
 }
 
 impl HydroRun {
@@ -109,6 +111,8 @@ impl HydroRun {
             kinetic_energy: last.summary.kinetic_energy,
             pressure: last.summary.pressure,
             test,
+            #[cfg(not(target_arch = "wasm32"))]
+            provenance: crate::provenance::Provenance::of(&self.solver.device),
         }
     }
 }

@@ -51,6 +51,8 @@ pub(super) struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     breaches: Vec<serde_json::Value>,
     pub warnings: Vec<String>,
+    #[cfg(not(target_arch = "wasm32"))]
+    provenance: crate::provenance::Provenance,
 }
 
 /// A peak, with its cell's centre in the terrain's coordinates.
@@ -112,6 +114,8 @@ impl Report {
         warnings.extend(solver.inherited_loss(&statistics.volume));
         let [peak_depth, peak_speed] = [0, 1].map(|which| peaks.map(|both| placed(both[which])));
         Ok(Self {
+            #[cfg(not(target_arch = "wasm32"))]
+            provenance: crate::provenance::Provenance::of(&solver.device),
             backend: device.backend,
             device: device.name.clone(),
             precision: solver.precision(),

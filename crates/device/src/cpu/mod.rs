@@ -15,7 +15,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use marsilea_base::{host, lock};
 use marsilea_shader::runtime::{Level, Region};
 use marsilea_shader::{Access, Program};
-use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::driver::{Candidate, Driver, Found, Handle, Transfer, Work};
 use super::info::Limits;
@@ -99,20 +98,10 @@ fn candidate(level: Result<Level>, threads: usize) -> Candidate {
 }
 
 fn describe(level: &str, threads: usize) -> DeviceInfo {
-    let system =
-        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-    let first = system
-        .as_ref()
-        .ok()
-        .and_then(|system| system.cpus().first());
-    let brand = first.map(|cpu| cpu.brand().trim());
     let architecture = std::env::consts::ARCH;
     DeviceInfo {
         backend: Backend::Cpu,
-        name: brand
-            .filter(|brand| !brand.is_empty())
-            .unwrap_or(architecture)
-            .to_owned(),
+        name: crate::sensors::processor(),
         kind: DeviceKind::Cpu,
         driver: format!(
             "{architecture} {level}, {threads} thread{}",

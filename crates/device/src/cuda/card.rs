@@ -39,14 +39,16 @@ pub fn find(request: &Request) -> Found {
 /// The PCI addresses of the cards that the driver lets this process see, if it starts.
 pub(crate) fn visible_cards() -> Option<Vec<String>> {
     library::start().ok()?;
-    let address = |ordinal| {
-        let (card, mut text) = (device::get(ordinal).ok()?, [0u8; 32]);
-        // SAFETY: the driver gave us `card`, and writes no more of `text` than it is told of.
-        unsafe { sys::cuDeviceGetPCIBusId(text.as_mut_ptr().cast(), text.len() as i32, card) };
-        let text = CStr::from_bytes_until_nul(&text).ok()?.to_string_lossy();
-        (!text.is_empty()).then(|| text.to_lowercase())
-    };
-    (0..device::get_count().ok()?).map(address).collect()
+    let of_ordinal = |ordinal| address(device::get(ordinal).ok()?);
+    (0..device::get_count().ok()?).map(of_ordinal).collect()
+}
+
+pub(super) fn address(card: CUdevice) -> Option<String> {
+    let mut text = [0u8; 32];
+    // SAFETY: the driver gave us `card`, and writes no more of `text` than it is told of.
+    unsafe { sys::cuDeviceGetPCIBusId(text.as_mut_ptr().cast(), text.len() as i32, card) };
+    let text = CStr::from_bytes_until_nul(&text).ok()?.to_string_lossy();
+    (!text.is_empty()).then(|| text.to_lowercase())
 }
 
 fn candidate(ordinal: i32, driver: &'static Started, managed: bool) -> Result<Candidate> {

@@ -55,6 +55,10 @@ impl Driver for CudaDriver {
         self.allocator.free_bytes().ok()
     }
 
+    fn address(&self) -> Option<String> {
+        super::card::address(self.context.stream.context().cu_device())
+    }
+
     fn allocate(&self, _label: &str, bytes: u64) -> Result<Handle> {
         let allocation = self.allocator.allocate(bytes, &self.info.name)?;
         Ok(Handle::new(allocation))

@@ -16,6 +16,7 @@ mod kernel;
 mod library;
 mod managed;
 mod memory;
+pub(crate) mod nvml;
 mod nvrtc;
 mod search;
 mod sharing;

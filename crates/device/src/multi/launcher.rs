@@ -59,7 +59,7 @@ pub(super) fn leader() -> Option<Arc<Mutex<Rank>>> {
 }
 
 /// Whether this process runs the program for a job of several.
-pub(crate) fn has_ranks() -> bool {
+pub fn has_ranks() -> bool {
     leader().is_some()
 }
 

@@ -193,6 +193,13 @@ impl Driver for MultiDevice {
         answers.ok()?.iter().map(each).sum()
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
+    fn readings(&self) -> Vec<crate::sensors::Reading> {
+        let answers = self.send(self.everyone(), |_| RankRequest::Sensors, &[]);
+        let each = |answer: Vec<u8>| parse::<Vec<_>>(&answer).unwrap_or_default();
+        answers.into_iter().flatten().flat_map(each).collect()
+    }
+
     fn allocate(&self, label: &str, bytes: u64) -> Result<Handle> {
         self.allocate_for(None, label, bytes)
     }

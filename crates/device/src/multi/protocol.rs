@@ -24,6 +24,9 @@ pub(super) enum RankRequest {
     /// There will be no more requests.
     Leave,
     FreeMemory,
+    /// Answered with the rank's readings.
+    #[cfg(not(target_arch = "wasm32"))]
+    Sensors,
     Allocate {
         id: Id,
         label: String,

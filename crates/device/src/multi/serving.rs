@@ -101,6 +101,8 @@ impl Rank {
             RankRequest::Record { id, entries } => (id, Handle::new(Plan::new(self, entries)?)),
             RankRequest::Read { id, bytes } => return self.start_read(*id, bytes.clone())?.wait(),
             RankRequest::Finish => return driver.finish().map(|()| Vec::new()),
+            #[cfg(not(target_arch = "wasm32"))]
+            RankRequest::Sensors => return Ok(to_json(&driver.readings())),
             RankRequest::FreeMemory => {
                 let sharers = match driver.info().kind {
                     DeviceKind::DiscreteGpu => 1,

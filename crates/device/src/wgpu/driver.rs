@@ -70,6 +70,13 @@ impl Driver for WgpuDriver {
         memory::of_device(&self.handles.device).map(|memory| memory.free)
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
+    fn address(&self) -> Option<String> {
+        let adapter = self.handles.device.adapter_info();
+        let is_card = self.info.kind == crate::DeviceKind::DiscreteGpu;
+        (is_card && super::visibility::has_address(&adapter)).then_some(adapter.device_pci_bus_id)
+    }
+
     fn allocate(&self, label: &str, bytes: u64) -> Result<Handle> {
         use wgpu::BufferUsages as Usage;
         let descriptor = wgpu::BufferDescriptor {

@@ -66,7 +66,7 @@ impl Settings<'_> {
 }
 
 /// DirectX 12 gives identical cards the same address.
-fn has_address(adapter: &AdapterInfo) -> bool {
+pub(super) fn has_address(adapter: &AdapterInfo) -> bool {
     adapter.backend == Backend::Vulkan && !adapter.device_pci_bus_id.is_empty()
 }
 
