@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use marsilea_device::{DeviceKind, Element, Real};
 use rayon::prelude::*;
 
-use super::{Bench, Event, Row, SECONDS_A_TIMING, Timing, copy};
+use super::{Bench, Event, Meter, Row, SECONDS_A_TIMING, Timing, copy};
 use crate::check::compute::{Arrays, Call, Case, LinearCase, REDUCTIONS, ReductionCase};
 use crate::compute::{Plan, Planner, Routine};
 use crate::tuning::Tunable;
@@ -140,8 +140,10 @@ impl Bench {
 
         for (job, plan) in jobs.iter().zip(&plans) {
             let [bytes, operations] = job.case.work();
+            let meter = Meter::start(&self.device);
             let timing = Timing {
-                seconds: planner.seconds(plan, SECONDS_A_TIMING, self.count)?,
+                seconds: planner.timings(plan, SECONDS_A_TIMING, self.count)?,
+                load: meter.stop(),
                 bytes,
                 verified: job.case.score(planner)?.passed(),
             };
@@ -151,7 +153,7 @@ impl Bench {
                 (bytes / 1e9, "GB/s")
             };
             let row = self.row(&job.name, job.size as u64, &timing, work);
-            tell(Event::Measured(Row { precision, ..row }))?;
+            tell(Row { precision, ..row }.into())?;
         }
         Ok(())
     }

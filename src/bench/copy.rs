@@ -6,7 +6,8 @@ use std::time::Instant;
 use marsilea_device::{Buffer, Command, DeviceKind, Element};
 use marsilea_kernels::BUILT_IN;
 
-use super::{Bench, Row, SECONDS_A_TIMING, Timing};
+use super::{Bench, Meter, Row, SECONDS_A_TIMING, Timing};
+use crate::provenance::Provenance;
 use crate::tuning::seconds_each;
 use crate::{Device, Precision, Result};
 
@@ -20,6 +21,7 @@ impl Bench {
     pub fn new(device: Device, precision: Precision, count: u32) -> Result<Self> {
         Ok(Self {
             copy: measure(&device, count)?,
+            provenance: Provenance::of(&device),
             device,
             precision,
             count,
@@ -47,11 +49,11 @@ fn measure(device: &Device, count: u32) -> Result<Timing> {
     let by_device = time(device, buffer("copy: by device")?, count, |duplicate| {
         original.copy_to(0..original.len(), duplicate, 0)
     })?;
-    Ok(Timing {
-        seconds: by_kernel.seconds.min(by_device.seconds),
-        verified: by_kernel.verified && by_device.verified,
-        ..by_kernel
-    })
+    let verified = by_kernel.verified && by_device.verified;
+    let faster = std::cmp::max_by(by_kernel, by_device, |a, b| {
+        a.bytes_per_second().total_cmp(&b.bytes_per_second())
+    });
+    Ok(Timing { verified, ..faster })
 }
 
 /// Keeps a discrete GPU busy for a moment. Its clocks fall while the host sets a run up, and under
@@ -107,7 +109,9 @@ fn time(
     copy: impl FnOnce(&Buffer<Quad>) -> Result<Command>,
 ) -> Result<Timing> {
     let command = copy(&duplicate)?;
+    let meter = Meter::start(device);
     let seconds = seconds_each(device, &[command], SECONDS_A_TIMING, count)?;
+    let load = meter.stop();
 
     let mut verified = true;
     for (elements, values) in (0..duplicate.len() / ROW).map(pattern) {
@@ -117,5 +121,6 @@ fn time(
         seconds,
         bytes: 2.0 * (duplicate.len() * size_of::<Quad>()) as f64,
         verified,
+        load,
     })
 }

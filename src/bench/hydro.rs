@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::time::Instant;
 
-use super::{Bench, Event, Row, Timing, median};
+use super::{Bench, Event, Load, Meter, Row, Timing, timings};
 use crate::check::hydro::answers;
 use crate::hydro::test_problem::{self, PASS_MARK};
 use crate::hydro::{Deck, Options, Solver, Step};
@@ -12,7 +12,18 @@ use crate::run::Run;
 use crate::{Error, Result};
 
 /// In order of their cost, so that each one's rate predicts the next one's time.
-pub(crate) const DECKS: [&str; 4] = ["bm_short", "bm16_short", "bm", "bm16"];
+const DECKS: [&str; 4] = ["bm_short", "bm16_short", "bm", "bm16"];
+/// Every benchmark that has a test problem.
+pub(crate) const NAMED_DECKS: [&str; 7] = [
+    "bm_short",
+    "bm2_short",
+    "bm4_short",
+    "bm16_very_short",
+    "bm16_short",
+    "bm",
+    "bm16",
+];
+pub(super) const UNIT: &str = "Gcell-steps/s";
 
 /// A deck that was not asked for by name is left out if its runs would take longer than this.
 const LIMIT_SECONDS: f64 = 60.0;
@@ -32,8 +43,11 @@ impl Bench {
             LIMIT_SECONDS
         };
         let mut rate = f64::INFINITY;
-        let wanted = |name: &&str| named.is_empty() || named.iter().any(|each| each == name);
-        for name in DECKS.into_iter().filter(wanted) {
+        let wanted = |name: &&str| match named {
+            [] => DECKS.contains(name),
+            _ => named.iter().any(|each| each == name),
+        };
+        for name in NAMED_DECKS.into_iter().filter(wanted) {
             let deck = Deck::built_in(name).expect("the benchmark decks are built in");
             let left_out = |reason| Event::LeftOut {
                 name: format!("hydro/{name}"),
@@ -49,13 +63,14 @@ impl Bench {
             }
             // Where no tolerance is known in this precision, CloverLeaf's own pass mark holds.
             let is_right = |first: &Step, last: Step, passed: Option<bool>| {
-                let judged = answers[name].judge(name, first, &last, &self.hydro_options());
+                let judged = (answers.get(name))
+                    .and_then(|it| it.judge(name, first, &last, &self.hydro_options()));
                 judged.map_or(passed == Some(true), |it| it.passed)
             };
             match self.time_deck(&deck, is_right) {
                 Ok(row) => {
                     rate = row.rate;
-                    tell(Event::Measured(row))?;
+                    tell(row.into())?;
                 }
                 Err(error @ Error::OutOfMemory { .. }) if named.is_empty() => {
                     tell(left_out(error.to_string()))?;
@@ -90,7 +105,8 @@ impl Bench {
         let options = self.hydro_options();
         let first = self.warm_up(deck, &options)?;
         let (mut verified, mut bytes) = (true, 0.0);
-        let seconds = median(self.count, || {
+        let mut loads = Vec::new();
+        let seconds = timings(self.count, || {
             let log = Box::new(io::sink());
             let mut run = Run::hydro_streamed(
                 &self.device,
@@ -99,20 +115,26 @@ impl Bench {
                 (log, Path::new("log")),
                 Vec::new(),
             )?;
+            // The run's clock has started, but the device has nothing to do yet.
+            let asked = Instant::now();
+            let meter = Meter::start(&self.device);
+            let asking = asked.elapsed().as_secs_f64();
             run.advance(u64::MAX)?;
             let summary = run.finish()?;
+            loads.push(meter.stop());
             let solver = run.as_hydro().expect("the run is of a deck");
             verified &= is_right(&first, solver.latest(), summary.passed());
-            bytes = solver.bytes_per_step() as f64 * solver.latest().number as f64;
-            Ok(summary.seconds)
+            bytes = self.share(solver.bytes_per_step()) * solver.latest().number as f64;
+            Ok(summary.seconds - asking)
         })?;
         let timing = Timing {
             seconds,
             bytes,
             verified,
+            load: Load::of_all(&loads),
         };
         let (name, size) = (format!("hydro/{}", deck.name), deck.cells()[0]);
-        Ok(self.row(&name, size.into(), &timing, (work(deck), "Gcell-steps/s")))
+        Ok(self.row(&name, size.into(), &timing, (work(deck), UNIT)))
     }
 
     /// Takes a few steps, and gives step 0.

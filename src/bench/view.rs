@@ -3,7 +3,7 @@
 use marsilea_device::{Backend, Request};
 
 use super::hydro::square_deck;
-use super::{Bench, Row, Timing, median};
+use super::{Bench, Load, Row, Timing, timings};
 use crate::Result;
 use crate::view::{Offscreen, Session, Setup};
 
@@ -29,9 +29,10 @@ impl Bench {
         for (name, with_panels) in [("view/picture", false), ("view/window", true)] {
             viewer.show_panels(with_panels)?;
             super::copy::raise_clocks(&self.device)?;
-            median(FRAMES / 4, || viewer.time_frame())?;
+            timings(FRAMES / 4, || viewer.time_frame())?;
             let timing = Timing {
-                seconds: median(self.count.saturating_mul(FRAMES), || viewer.time_frame())?,
+                load: Load::default(),
+                seconds: timings(self.count.saturating_mul(FRAMES), || viewer.time_frame())?,
                 bytes: 4.0 * f64::from(PIXELS[0] * PIXELS[1]),
                 // The waves have not yet come to the corners.
                 verified: viewer.shows([0.02, 0.02], 1.0)? && viewer.shows([0.9, 0.9], 0.2)?,

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use marsilea_device::DeviceKind;
 
-use super::{Bench, Event, Row, Timing, median};
+use super::hydro::UNIT;
+use super::{Bench, Event, Load, Meter, Row, Timing, timings};
 use crate::water::problem::{Problem, Water};
 use crate::water::{Field, Map, Options, Scheme, Solver};
 use crate::{Precision, Result};
@@ -16,7 +17,6 @@ const WARM_UP_STEPS: u64 = 144;
 const STEPS: u64 = 64;
 /// A timing starts again from the initial state after this many, before rounding can add up.
 const TIMINGS_A_RUN: u64 = 3;
-const UNIT: &str = "Gcell-steps/s";
 
 impl Bench {
     /// `size` is rounded up to whole boxes.
@@ -38,7 +38,7 @@ impl Bench {
             maxima: false,
             ..Options::default()
         };
-        let mut measured = |row| tell(Event::Measured(row));
+        let mut measured = |row: Row| tell(row.into());
         for &scheme in Scheme::ALL {
             measured(self.all_wet(scheme.name(), scheme, size, &options)?)?;
         }
@@ -49,7 +49,7 @@ impl Bench {
     }
 
     fn all_wet(&self, name: &str, scheme: Scheme, size: u32, options: &Options) -> Result<Row> {
-        let (solver, seconds) = self.time_steps(&waves(scheme, size), options)?;
+        let (solver, timing) = self.time_steps(&waves(scheme, size), options)?;
         let has_f64 = self.device.info().supports(Precision::F64);
         let options = Options {
             precision: if has_f64 {
@@ -76,7 +76,7 @@ impl Bench {
                 verified &= depths.iter().zip(0..).all(is_right);
             }
         }
-        Ok(self.water_row(name, size, &solver, seconds, verified))
+        Ok(self.water_row(name, size, timing, verified))
     }
 
     /// A flood on a tenth of its grid, with dry tiles skipped and with every cell computed. The
@@ -94,44 +94,42 @@ impl Bench {
             verified &= depths(&skipping)? == depths(&thorough)?;
         }
         Ok([
-            self.water_row("river", size, &skipping, quick, verified),
-            self.water_row("river/unskipped", size, &thorough, slow, verified),
+            self.water_row("river", size, quick, verified),
+            self.water_row("river/unskipped", size, slow, verified),
         ])
     }
 
-    /// The seconds that `STEPS` steps take, and the run that took the last of them.
-    fn time_steps(&self, problem: &Problem, options: &Options) -> Result<(Solver, f64)> {
+    /// The run that took the last timing of `STEPS` steps, and the timings, which are yet to be verified.
+    fn time_steps(&self, problem: &Problem, options: &Options) -> Result<(Solver, Timing)> {
         let start = || -> Result<Solver> {
             let mut solver = Solver::from_problem(&self.device, problem, options)?;
             super::copy::raise_clocks(&self.device)?;
             solver.advance(WARM_UP_STEPS)?;
             Ok(solver)
         };
-        let mut solver = start()?;
-        let seconds = median(self.count, || {
+        let (mut solver, mut loads) = (start()?, Vec::new());
+        let seconds = timings(self.count, || {
             if solver.latest().number >= WARM_UP_STEPS + TIMINGS_A_RUN * STEPS {
                 solver = start()?;
             }
+            let meter = Meter::start(&self.device);
             let started = Instant::now();
             solver.advance(STEPS)?;
-            Ok(started.elapsed().as_secs_f64())
+            let seconds = started.elapsed().as_secs_f64();
+            loads.push(meter.stop());
+            Ok(seconds)
         })?;
-        Ok((solver, seconds))
-    }
-
-    fn water_row(
-        &self,
-        name: &str,
-        size: u32,
-        solver: &Solver,
-        seconds: f64,
-        verified: bool,
-    ) -> Row {
         let timing = Timing {
             seconds,
-            bytes: (solver.bytes_per_step() * STEPS) as f64,
-            verified,
+            bytes: self.share(solver.bytes_per_step() * STEPS),
+            verified: false,
+            load: Load::of_all(&loads),
         };
+        Ok((solver, timing))
+    }
+
+    fn water_row(&self, name: &str, size: u32, timing: Timing, verified: bool) -> Row {
+        let timing = Timing { verified, ..timing };
         let work = f64::from(size).powi(2) * STEPS as f64 / 1e9;
         self.row(&format!("water/{name}"), size.into(), &timing, (work, UNIT))
     }

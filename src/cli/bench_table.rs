@@ -2,11 +2,12 @@
 
 use marsilea_io::table::cell;
 use marsilea_io::text::rounded;
+use serde_json::Value;
 
-use crate::bench::Row;
+use crate::bench::{Conditions, Row};
 
-pub(super) const CSV_HEADER: &str =
-    "name,backend,device,precision,size,seconds,rate,unit,fraction_of_copy,verified";
+pub(super) const CSV_HEADER: &str = "name,backend,device,precision,size,seconds,rate,unit,\
+    fraction_of_copy,verified,devices,index,size_per_device,spread,joules,watts,host,commit";
 
 pub(super) fn headings() -> String {
     columns([
@@ -14,61 +15,72 @@ pub(super) fn headings() -> String {
         "precision",
         "size",
         "seconds",
+        "spread",
         "rate",
         "",
         "of copy",
+        "joules",
         "verified",
     ])
 }
 
 pub(super) fn line(row: &Row) -> String {
+    let percent = |share: Option<f64>, decimals: usize| {
+        share.map_or("-".to_owned(), |it| format!("{:.decimals$}%", 100.0 * it))
+    };
     columns([
         &row.name,
         row.precision.name(),
         &row.size.to_string(),
         &rounded(row.seconds, 3),
+        &percent(row.conditions.spread, 1),
         &rounded(row.rate, 3),
         row.unit,
-        &(row.fraction_of_copy).map_or("-".to_owned(), |it| format!("{:.0}%", 100.0 * it)),
+        &percent(row.fraction_of_copy, 0),
+        &(row.conditions.joules).map_or("-".to_owned(), |it| rounded(it, 3)),
         if row.verified { "yes" } else { "NO" },
     ])
 }
 
-fn columns(
-    [
+fn columns(cells: [&str; 10]) -> String {
+    let [
         name,
         precision,
         size,
         seconds,
+        spread,
         rate,
         unit,
         fraction,
+        joules,
         verified,
-    ]: [&str; 8],
-) -> String {
+    ] = cells;
     format!(
-        "{name:23} {precision:9} {size:>10} {seconds:>9} {rate:>8} {unit:13} {fraction:>7} {verified}"
+        "{name:23} {precision:9} {size:>10} {seconds:>9} {spread:>6} {rate:>8} {unit:13} {fraction:>7} \
+         {joules:>7} {verified}"
+    )
+}
+
+/// What the rows of one device stand under, where several are timed.
+pub(super) fn device_heading(row: &Row) -> String {
+    let Conditions { devices, index, .. } = &row.conditions;
+    let index = index.as_ref().map(|it| format!(", device {it}"));
+    format!(
+        "{devices} x {} ({}){}",
+        row.device,
+        row.backend,
+        index.unwrap_or_default()
     )
 }
 
 pub(super) fn csv_line(row: &Row) -> String {
-    let Row {
-        name,
-        backend,
-        precision,
-        size,
-        seconds,
-        rate,
-        unit,
-        fraction_of_copy,
-        verified,
-        ..
-    } = row;
-    let device = cell(&row.device);
-    let fraction_of_copy = fraction_of_copy.map_or(String::new(), |it| it.to_string());
-    format!(
-        "{name},{backend},{device},{precision},{size},{seconds},{rate},{unit},{fraction_of_copy},{verified}"
-    )
+    let json = serde_json::json!(row);
+    let value = |key| match json.get(key).unwrap_or(&json["provenance"][key]) {
+        Value::Null => String::new(),
+        Value::String(text) => cell(text),
+        other => other.to_string(),
+    };
+    Vec::from_iter(CSV_HEADER.split(',').map(value)).join(",")
 }
 
 /// The matrix benchmark's cumulated seconds, side by side.

@@ -3,7 +3,7 @@
 use std::num::{NonZeroUsize, ParseIntError};
 use std::str::FromStr;
 
-use clap::{Args, ValueEnum};
+use clap::{Arg, ArgAction, Args, ValueEnum};
 use marsilea_device::{Backend, DeviceKind, Request};
 
 use super::console;
@@ -11,7 +11,7 @@ use crate::run::Preferences;
 use crate::tuning::Database;
 use crate::{Device, Precision, Result};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Device")]
 pub(super) struct DeviceOptions {
     /// The route to the device
@@ -19,9 +19,10 @@ pub(super) struct DeviceOptions {
         long,
         env = "MARSILEA_BACKEND",
         default_value = "auto",
-        ignore_case = true
+        ignore_case = true,
+        action = ArgAction::Set
     )]
-    backend: BackendChoice,
+    backend: Vec<BackendChoice>,
 
     /// An index that `marsilea devices` lists, or part of a name. A list of indices, such as 0,1,
     /// divides the grid among those devices [default: the fastest]
@@ -29,8 +30,8 @@ pub(super) struct DeviceOptions {
     device: Option<String>,
 
     /// The floating-point type to compute in [default: f64 for hydro, f32 for water]
-    #[arg(long, ignore_case = true)]
-    precision: Option<PrecisionChoice>,
+    #[arg(long, ignore_case = true, action = ArgAction::Set)]
+    precision: Vec<PrecisionChoice>,
 
     /// How many threads the cpu back end uses [default: OMP_NUM_THREADS, or one for each processor]
     #[arg(long, env = "MARSILEA_THREADS", value_name = "N")]
@@ -79,8 +80,38 @@ impl FromStr for Threads {
 }
 
 impl DeviceOptions {
+    /// Lets `--backend` and `--precision` be lists. In a command without this, each has one value.
+    pub fn allow_list(argument: Arg) -> Arg {
+        if !["backend", "precision"].contains(&argument.get_id().as_str()) {
+            return argument;
+        }
+        let help = argument.get_help().map(ToString::to_string);
+        let help = help.unwrap_or_default() + ". A list times each in turn";
+        argument.value_delimiter(',').help(help)
+    }
+
+    /// The same options, once for each back end of the list.
+    pub fn each_backend(&self) -> impl Iterator<Item = Self> {
+        self.backend.iter().map(|&backend| Self {
+            backend: vec![backend],
+            ..self.clone()
+        })
+    }
+
+    /// Likewise for each precision, or once if none is named.
+    pub fn each_precision(&self) -> Vec<Self> {
+        let with = |&precision| Self {
+            precision: vec![precision],
+            ..self.clone()
+        };
+        match self.precision.is_empty() {
+            true => vec![self.clone()],
+            false => self.precision.iter().map(with).collect(),
+        }
+    }
+
     pub fn precision(&self) -> Option<Precision> {
-        self.precision.map(|choice| match choice {
+        self.precision.first().map(|choice| match choice {
             PrecisionChoice::F64 => Precision::F64,
             PrecisionChoice::F32 => Precision::F32,
         })
@@ -99,7 +130,7 @@ impl DeviceOptions {
 
     pub fn preferences(&self) -> Preferences {
         Preferences {
-            backend: match self.backend {
+            backend: match self.backend.first().unwrap_or(&BackendChoice::Auto) {
                 BackendChoice::Auto => None,
                 BackendChoice::Wgpu => Some(Backend::Wgpu),
                 BackendChoice::Cuda => Some(Backend::Cuda),
@@ -117,22 +148,21 @@ impl DeviceOptions {
     pub fn request(&self, precision: Precision) -> Request {
         self.preferences().fresh_request(precision)
     }
+}
 
-    /// The same choices, as the options of another run of this program.
-    pub fn as_arguments(&self, precision: Precision) -> Vec<String> {
-        let request = self.request(precision);
-        let backend = request
-            .backend
-            .map_or("auto".to_owned(), |it| it.to_string());
-        let options = [
-            Some(format!("--backend={backend}")),
-            request.device.map(|device| format!("--device={device}")),
-            Some(format!("--precision={}", request.precision)),
-            request.threads.map(|count| format!("--threads={count}")),
-            request.managed.then(|| "--managed".to_owned()),
-        ];
-        options.into_iter().flatten().collect()
-    }
+/// A request, as the options of another run of this program.
+pub(super) fn as_arguments(request: Request) -> Vec<String> {
+    let backend = request
+        .backend
+        .map_or("auto".to_owned(), |it| it.to_string());
+    let options = [
+        Some(format!("--backend={backend}")),
+        request.device.map(|device| format!("--device={device}")),
+        Some(format!("--precision={}", request.precision)),
+        request.threads.map(|count| format!("--threads={count}")),
+        request.managed.then(|| "--managed".to_owned()),
+    ];
+    options.into_iter().flatten().collect()
 }
 
 /// Opens a device, and says which it is.

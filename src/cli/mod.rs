@@ -5,6 +5,7 @@ mod bench_table;
 mod check;
 pub mod clover_leaf;
 mod compare;
+mod compare_times;
 mod completions;
 mod console;
 mod device_options;
@@ -63,7 +64,7 @@ enum Command {
     Hydro(hydro::Arguments),
     /// Run a flood or tsunami scenario, and write its fields, gauges and maps
     Water(water::Arguments),
-    /// Compare two floods, or a flood with observed marks or an observed outline
+    /// Compare two floods, a flood with what was observed, or the timings of benchmarks
     Compare(compare::Arguments),
     /// Watch and stir a run in a window
     #[cfg(feature = "viewer")]

@@ -15,5 +15,5 @@ pub(crate) use database::shipped_entries;
 pub(crate) use file::{Entry, save, user_path};
 pub(crate) use row_sweep::{DEFAULT_LANES, RowSweep};
 pub(crate) use search::{Finding, require_right, search};
-pub(crate) use timing::{median, seconds_each};
+pub(crate) use timing::{middle, seconds_each, timings};
 pub(crate) use tunable::{Tunable, Verdict, parse, require, require_workgroup};

@@ -6,11 +6,21 @@ use marsilea_device::Command;
 
 use crate::{Device, Result};
 
-/// The median of `count` timings, which is at least one.
-pub(crate) fn median(count: u32, mut time: impl FnMut() -> Result<f64>) -> Result<f64> {
-    let mut seconds: Vec<f64> = (0..count.max(1)).map(|_| time()).collect::<Result<_>>()?;
+/// `count` timings, or at least one.
+pub(crate) fn timings(count: u32, mut time: impl FnMut() -> Result<f64>) -> Result<Vec<f64>> {
+    (0..count.max(1)).map(|_| time()).collect()
+}
+
+/// The median of some timings, of which there is at least one.
+pub(crate) fn middle(timings: &[f64]) -> f64 {
+    let mut seconds = timings.to_vec();
     seconds.sort_by(f64::total_cmp);
-    Ok(seconds[(seconds.len() - 1) / 2].midpoint(seconds[seconds.len() / 2]))
+    seconds[(seconds.len() - 1) / 2].midpoint(seconds[seconds.len() / 2])
+}
+
+/// The median of `count` timings.
+pub(crate) fn median(count: u32, time: impl FnMut() -> Result<f64>) -> Result<f64> {
+    Ok(middle(&timings(count, time)?))
 }
 
 /// The wall-clock seconds that some commands take. Each of `count` timings repeats them for about
@@ -20,7 +30,7 @@ pub(crate) fn seconds_each(
     commands: &[Command],
     span: f64,
     count: u32,
-) -> Result<f64> {
+) -> Result<Vec<f64>> {
     let time_each = |repeats: usize, count| {
         let recording = device.record(&vec![commands.to_vec(); repeats].concat())?;
         let once = || {
@@ -31,9 +41,9 @@ pub(crate) fn seconds_each(
         };
         // This waits for earlier work, touches every page and raises the clocks.
         once()?;
-        median(count, once)
+        timings(count, once)
     };
-    let repeats = (span / time_each(1, 1)?).clamp(1.0, 200.0);
+    let repeats = (span / time_each(1, 1)?[0]).clamp(1.0, 200.0);
     time_each(repeats as usize, count)
 }
 

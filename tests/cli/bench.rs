@@ -17,9 +17,9 @@ fn rows_are_verified_and_agree_with_themselves() {
         (hydro, "hydro/square", "Gcell-steps/s", 40.0 * 40.0 * 87.0),
     ] {
         let keys: Vec<&str> = row.as_object().unwrap().keys().map(|key| &**key).collect();
-        let expected =
-            "name backend device precision size seconds rate unit fraction_of_copy verified";
-        assert_eq!(keys.join(" "), expected);
+        let expected = "name backend device precision size seconds rate unit fraction_of_copy verified devices ";
+        assert!(keys.join(" ").starts_with(expected), "{keys:?}");
+        assert_holds(row, json!({ "timings": [row["seconds"]], "spread": null }));
         assert_eq!([&row["name"], &row["unit"]], [name, unit]);
         assert_eq!(row["verified"], true);
         assert_near(
@@ -30,6 +30,61 @@ fn rows_are_verified_and_agree_with_themselves() {
     }
     assert_eq!(copy["fraction_of_copy"], 1.0);
     assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn a_sweep_has_every_combination_and_is_saved_with_its_page() {
+    let folder = Folder::on_cpu();
+    let sweep = "bench hydro --size 24,32 --precision f64,f32 --device 0,0 --device-count 1,2 --weak \
+                 --threads 1 --count 2 --out rows.json --report rows.html";
+    let told = folder.succeeds(sweep).out;
+    assert!(told.contains("efficiency"), "{told}");
+    let rows = folder.json("rows.json");
+    let rows = rows.as_array().unwrap();
+    let mut found = Vec::new();
+    for row in rows.iter().filter(|it| it["name"] != "copy") {
+        let [a, b] = [0, 1].map(|at| row["timings"][at].as_f64().unwrap());
+        assert_near(&row["seconds"], a.midpoint(b), 1e-12);
+        assert_near(&row["spread"], (a - b).abs() / a.midpoint(b), 1e-9);
+        assert_eq!(row["provenance"]["ranks"], row["devices"]);
+        let keys = ["devices", "precision", "size_per_device", "size"];
+        found.push(
+            keys.map(|key| row[key].to_string())
+                .join(" ")
+                .replace('"', ""),
+        );
+    }
+    let expected = "1 f64 24 24, 1 f64 32 32, 1 f32 24 24, 1 f32 32 32, \
+                    2 f64 24 34, 2 f64 32 45, 2 f32 24 34, 2 f32 32 45";
+    assert_eq!(found.join(", "), expected);
+    assert_eq!(
+        folder.read("rows.html").matches("against devices").count(),
+        2
+    );
+
+    // Nothing is timed that could not be saved, or that the machine lacks the devices for.
+    folder.refuses_at_once(sweep, "rows.json: it exists");
+    folder.refuses_at_once("bench --out a --report a", "another name");
+    folder.refuses_at_once("bench reduce --device-count 2", "divide their work");
+    let ran = folder.run("bench hydro --device-count 1,2");
+    assert_eq!(ran.ended(3, "there are only 1 x").out, "");
+    folder.refuses_at_once("hydro --backend cpu,wgpu", "invalid value");
+}
+
+#[test]
+fn a_result_says_what_made_it() {
+    let folder = Folder::on_cpu();
+    let check = folder.report("check conformance/atomics --threads 1");
+    let made = &check[0]["provenance"];
+    let expected = json!({ "version": env!("CARGO_PKG_VERSION"), "ranks": 1, "threads": 1 });
+    assert_holds(made, expected);
+    assert!(made["compiler"].as_str().unwrap().starts_with("rustc 1."));
+    assert_eq!(made["processor"], made["device"]);
+    assert!(made["host"].is_string() && made["host"] == made["cards"][0]["host"]);
+    for run in ["hydro default", "water dam-break --stop-after 1"] {
+        let report = folder.report(&format!("{run} --threads 1"));
+        assert_eq!(&report["provenance"], made);
+    }
 }
 
 #[test]
@@ -47,9 +102,9 @@ fn the_library_suites_name_and_verify_their_rows() {
         let table = ran.ended(0, note).out;
         let header =
             "name,backend,device,precision,size,seconds,rate,unit,fraction_of_copy,verified";
-        assert_eq!(table.lines().next(), Some(header));
+        assert!(table.starts_with(header), "{table}");
         assert!(
-            table.lines().skip(1).all(|row| row.ends_with(",true")),
+            table.lines().skip(1).all(|row| row.contains(",true,")),
             "{table}"
         );
         let names = table

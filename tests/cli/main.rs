@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod clover_leaf;
 mod compare;
+mod compare_times;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod culverts;

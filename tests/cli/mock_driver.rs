@@ -1,8 +1,9 @@
 //! The CUDA back end on a mock of Kepler's last driver.
 
 use marsilea_device::testing::skip;
+use serde_json::json;
 
-use crate::user::Folder;
+use crate::user::{Folder, Ran, assert_holds, assert_near};
 
 const MOCK: &str = include_str!("../data/mock_cuda_11_4.cpp");
 
@@ -47,15 +48,55 @@ fn keplers_last_driver_has_all_that_is_called() {
     let unused: Vec<_> = functions()
         .filter(|name| !calls.contains(&format!("called {name}\n")))
         .collect();
-    // These take a failure, an NVIDIA card on Vulkan, and a grid of many slabs.
-    assert_eq!(
-        unused,
-        [
-            "cuGetErrorString",
-            "cuDeviceGetPCIBusId",
-            "cuGraphAddEmptyNode"
-        ]
+    // These take a failure, and a grid of many slabs.
+    assert_eq!(unused, ["cuGetErrorString", "cuGraphAddEmptyNode"]);
+}
+
+#[test]
+fn a_cards_sensors_are_read_where_its_driver_has_them() {
+    let Some(folder) = with_mock("") else { return };
+    if !folder.run("devices").out.contains("sm_35") {
+        return skip("no NVRTC compiles for sm_35");
+    }
+    folder.write("nvml.cpp", include_str!("../data/mock_nvml.cpp"));
+    let with_nvml = |option: &str, arguments: &str| {
+        let build = format!("-shared -fPIC nvml.cpp -o libnvidia-ml.so.1 {option}");
+        Ran::of(&mut folder.program("c++", &build)).done();
+        folder
+            .run(&format!("{arguments} --backend cuda --json"))
+            .json()
+    };
+
+    // The mock runs no kernel, so no row is verified.
+    let rows = with_nvml(
+        "",
+        "bench reduce --size 64 --count 1 --precision f32 --device 1",
     );
+    assert_holds(&rows[1], json!({ "clock_mhz": 666, "celsius": 61 }));
+    let [watts, seconds] = ["watts", "seconds"].map(|key| rows[1][key].as_f64().unwrap());
+    assert!(watts > 0.0 && watts <= 200.0, "{watts}");
+    assert_near(&rows[1]["joules"], watts * seconds, 1e-12);
+
+    let check = "check conformance/writes --device 1,0,1";
+    let cards = &with_nvml("", check)[0]["provenance"]["cards"];
+    let second = json!({
+        "address": "0000:02:00.0", "driver": "470.256.02", "power_limit_watts": 180.0,
+        "max_clock_mhz": 875, "max_memory_clock_mhz": 3004,
+    });
+    assert_holds(&cards[0], second);
+    assert_holds(&cards[1], json!({ "power_limit_watts": 235.0 }));
+    assert!(cards[2].is_null(), "{cards}");
+
+    for (option, clock) in [
+        ("-DnvmlDeviceGetEnforcedPowerLimit=renamed", Some(875)),
+        ("-DINIT_STATUS=9", None),
+    ] {
+        let card = &with_nvml(option, check)[0]["provenance"]["cards"][0];
+        assert_holds(
+            card,
+            json!({ "power_limit_watts": null, "max_clock_mhz": clock }),
+        );
+    }
 }
 
 #[test]

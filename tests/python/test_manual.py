@@ -30,7 +30,7 @@ FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 LAUNCHER = re.compile(r"mpirun|mpiexec|srun|exec|\w+=.*")
 NEEDS_A_GPU_OR_TIME = re.compile(
     r"^marsilea (view|bench|check|tune(?!.*--show))\b"
-    r"|^marsilea hydro bm\d"
+    r"|^marsilea hydro bm\d|^marsilea compare .*\.json\b"
     r"|--backend (cuda|wgpu)|--managed|--device \d+,|--target (ptx|cubin)"
 )
 

@@ -61,7 +61,7 @@ impl Jobs {
             match self.time(job) {
                 Ok(row) => {
                     pace = row.parts.map(|parts| parts.stepping_seconds / job.work);
-                    tell(Event::Measured(row))?;
+                    tell(row.into())?;
                 }
                 // An earlier job has shown that there is a device.
                 Err(Error::NoDevice(reason)) if named.is_empty() && pace.is_some() => {
@@ -86,9 +86,10 @@ impl Jobs {
             runs.push((seconds, report));
         }
         verified &= (runs.iter()).all(|(_, report)| report.has_same_result(&runs[0].1));
+        let timings: Vec<f64> = runs.iter().map(|(seconds, _)| *seconds).collect();
         runs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (seconds, report) = runs.swap_remove(runs.len() / 2);
-        Ok(report.into_row(job, self.precision, seconds, verified))
+        Ok(report.into_row(job, self.precision, (seconds, &timings), verified))
     }
 
     /// Runs this program on a job, and gives its seconds by the wall clock with what it printed.

@@ -7,7 +7,9 @@ use marsilea_io::raster::Raster;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::{Flood, Job, Prepared, RAIN_MM_PER_HOUR};
-use crate::bench::Row;
+use crate::bench::hydro::UNIT;
+use crate::bench::{Conditions, Load, Row};
+use crate::provenance::Provenance;
 use crate::{Error, Precision, Result};
 
 /// Of the volumes and the peak that are known, relative to each.
@@ -26,6 +28,7 @@ pub(super) struct Report {
     volume: Volume,
     peak_depth: Peak,
     gauges: BTreeMap<String, Gauge>,
+    provenance: Provenance,
 }
 
 /// Where a job's time went, by its own clock.
@@ -104,8 +107,14 @@ impl Report {
             == (other.parts.steps, &other.volume, &other.peak_depth)
     }
 
-    /// `seconds` are those of the whole process.
-    pub fn into_row(self, job: &Job, precision: Precision, seconds: f64, verified: bool) -> Row {
+    /// `seconds` are those of the whole process, and `timings` those of every run.
+    pub fn into_row(
+        self,
+        job: &Job,
+        precision: Precision,
+        (seconds, timings): (f64, &[f64]),
+        verified: bool,
+    ) -> Row {
         Row {
             name: format!("jobs/{}", job.name),
             backend: self.backend,
@@ -113,11 +122,12 @@ impl Report {
             size: self.cell_count() as u64,
             seconds,
             rate: self.cell_count() * self.parts.steps as f64 / 1e9 / seconds,
-            unit: "Gcell-steps/s",
+            unit: UNIT,
             fraction_of_copy: None,
             verified,
             parts: Some(self.parts),
             device: self.device,
+            conditions: Conditions::new(timings, Load::default(), self.provenance),
         }
     }
 

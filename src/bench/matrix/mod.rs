@@ -10,7 +10,7 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 use marsilea_device::DeviceKind;
 use rayon::prelude::*;
 
-use super::{Bench, Event, Row, Timing, median};
+use super::{Bench, Event, Load, Row, Timing, timings};
 use crate::compute::{Buffer, Float, Kernel, Matrix, Routines};
 use crate::{Error, Precision, Result};
 use native::Native;
@@ -22,8 +22,8 @@ const BLOCK: [u32; 3] = [16, 16, 1];
 /// The kernels index with 32 bits, and the sums of the inputs stay exact in f32.
 const LARGEST_SIDE: u32 = 16_384;
 
-/// One way to compute the operation: its total seconds, and its result.
-type Column<T> = (f64, Vec<T>);
+/// One way to compute the operation: the seconds of each timing, and its result.
+type Column<T> = (Vec<f64>, Vec<T>);
 
 trait Real:
     Float + From<f32> + Add<Output = Self> + Mul<Output = Self> + PartialEq + Send + Sync
@@ -115,12 +115,13 @@ impl<'a, T: Real> Comparison<'a, T> {
                 tell(match outcome {
                     Ok((seconds, result)) => {
                         let timing = Timing {
-                            seconds: *seconds,
+                            seconds: seconds.clone(),
+                            load: Load::default(),
                             bytes,
                             verified: result == other,
                         };
                         let row = self.bench.row(&name, self.side.into(), &timing, work);
-                        Event::Measured(Row {
+                        Event::from(Row {
                             precision: self.precision,
                             ..row
                         })
@@ -165,7 +166,7 @@ impl<'a, T: Real> Comparison<'a, T> {
                 }
             });
         }
-        (start.elapsed().as_secs_f64(), c)
+        (vec![start.elapsed().as_secs_f64()], c)
     }
 
     /// With the CUDA C where the device takes that, else with its WGSL twin, else with the
@@ -182,7 +183,7 @@ impl<'a, T: Real> Comparison<'a, T> {
                 device.finish().map(|()| start.elapsed().as_secs_f64())
             };
             all()?;
-            Ok((median(Self::timings(operation), all)?, c.to_vec()?))
+            Ok((timings(Self::timings(operation), all)?, c.to_vec()?))
         };
 
         let cuda = self.in_cuda(CUDA_KERNELS);
@@ -210,10 +211,9 @@ impl<'a, T: Real> Comparison<'a, T> {
 
     fn natively(&self, native: &Native, operation: &str) -> std::result::Result<Column<T>, String> {
         let (name, timings) = (&self.bench.device.info().name, Self::timings(operation));
-        let (mut seconds, result) =
+        let (seconds, result) =
             native.run(name, operation, [self.side, self.count, timings + 1])?;
-        let seconds = median(timings, || Ok(seconds.pop().unwrap_or(f64::NAN)));
-        let seconds = seconds.map_err(|error| error.to_string())?;
-        Ok((seconds, pod_collect_to_vec(&result)))
+        // The first is the warm-up.
+        Ok((seconds[1..].to_vec(), pod_collect_to_vec(&result)))
     }
 }

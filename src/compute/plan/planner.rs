@@ -123,14 +123,19 @@ impl Planner {
     }
 
     /// Times a plan as [`tuning::seconds_each`] does. No other plan may run meanwhile.
-    pub fn seconds(&self, plan: &Plan, span: f64, count: u32) -> Result<f64> {
+    pub fn timings(&self, plan: &Plan, span: f64, count: u32) -> Result<Vec<f64>> {
         match plan {
             Plan::Launches(commands) => tuning::seconds_each(self.device(), commands, span, count),
-            Plan::Host(gemm) => tuning::median(count, || {
+            Plan::Host(gemm) => tuning::timings(count, || {
                 let start = Instant::now();
                 gemm.run().map(|()| start.elapsed().as_secs_f64())
             }),
         }
+    }
+
+    /// The median of those timings.
+    pub fn seconds(&self, plan: &Plan, span: f64, count: u32) -> Result<f64> {
+        Ok(tuning::middle(&self.timings(plan, span, count)?))
     }
 
     pub(super) fn profile<Profile: DeserializeOwned>(

@@ -1,4 +1,4 @@
-//! A chart of values against time, as the parts of an SVG.
+//! A chart of values against time or another quantity, as the parts of an SVG.
 
 use std::fmt::Write;
 
@@ -23,6 +23,8 @@ pub(crate) struct Chart {
     /// What its values are, with their unit.
     quantity: String,
     time_unit: &'static str,
+    /// What runs across it, if that is not time. Its lines then have a dot at each point.
+    across: Option<String>,
     /// Each offset from the left or from the top, with its label.
     x_ticks: Vec<(i32, String)>,
     y_ticks: Vec<(i32, String)>,
@@ -35,6 +37,36 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
+    /// Of measured points, across an axis that is logarithmic. Nothing if they are all at one place on it.
+    pub fn of_points(
+        title: &str,
+        [quantity, across]: [&str; 2],
+        mut lines: Vec<Line>,
+    ) -> Option<Self> {
+        let places = lines.iter().flat_map(|line| &line.trace).map(|it| it[0]);
+        let mut places: Vec<f64> = places.collect();
+        places.sort_by(f64::total_cmp);
+        let (&first, &last) = places.first().filter(|it| **it > 0.0).zip(places.last())?;
+        for line in &mut lines {
+            line.trace.sort_by(|a, b| a[0].total_cmp(&b[0]));
+            (line.trace.iter_mut()).for_each(|it| it[0] = (it[0] / first).ln());
+        }
+        let mut x_ticks: Vec<(i32, String)> = Vec::new();
+        for place in places {
+            let offset = f64::from(SIZE[0] - 1) * (place / first).log(last / first);
+            let tick = (offset.round() as i32, place.to_string());
+            let room = 8 + 7 * tick.1.len() as i32;
+            let has_room = x_ticks.last().is_none_or(|it| tick.0 - it.0 > room);
+            x_ticks.extend(has_room.then_some(tick));
+        }
+        Some(Self {
+            across: Some(across.to_owned()),
+            x_ticks,
+            base: None,
+            ..Self::new(title, quantity, &lines)?
+        })
+    }
+
     /// Flows are shown from zero, and levels over their own range. Nothing if no line has a point.
     pub fn new(title: &str, quantity: &str, lines: &[Line]) -> Option<Self> {
         let points = || lines.iter().flat_map(|line| &line.trace);
@@ -77,6 +109,7 @@ impl Chart {
             title: title.to_owned(),
             quantity: quantity.to_owned(),
             time_unit,
+            across: None,
             margin: 8 + 7 * widest.unwrap_or(0).max(5),
             x_ticks: ticks([0.0, end / seconds], SIZE[0], |label| {
                 24 + 7 * label.len() as i32

@@ -20,7 +20,7 @@ pub(crate) use self::chart::{Chart, Line};
 pub(crate) use self::map::{MapFigure, Maps, SmallMap, Swatch};
 pub(crate) use self::results::{MOST_CHARTS, Recorded, TABLES, Traces, run_page, setup_page};
 pub(crate) use self::set::{SetSeries, set_page};
-pub(crate) use self::table::{Table, amount, area, figure};
+pub(crate) use self::table::{Cell, Table, amount, area, figure};
 
 const TEMPLATE: &str = include_str!("../../../assets/report/page.html");
 const STYLE: &str = include_str!("../../../assets/report/style.css");

@@ -1,0 +1,3 @@
+repo:
+  namespace: marsilea
+  api: v2.0
