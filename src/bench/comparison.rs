@@ -46,7 +46,7 @@ impl<'a> Comparison<'a> {
                 .measurements
                 .iter()
                 .filter(|it| same_problem(it, group[0]));
-            let all = earlier.flat_map(|a| group.iter().map(move |b| Pair { a, b }));
+            let all = (group.iter()).flat_map(|b| earlier.clone().map(move |a| Pair { a, b }));
             let is_one_problem = |it: &Pair| it.is_wrong() || it.a.has_answer_of(it.b);
             pairs.extend(most_alike(all.filter(is_one_problem).collect()));
         }

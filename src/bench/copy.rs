@@ -89,7 +89,9 @@ pub(super) fn buffer_bytes(device: &Device) -> u64 {
         DeviceKind::DiscreteGpu | DeviceKind::Cpu => 1 << 30,
         _ => 1 << 28,
     };
-    let room = device.free_memory().map_or(1 << 28, |free| free / 8);
+    let room = device
+        .free_memory()
+        .map_or(1 << 28, |free| free / 8 / info.ranks as u64);
     room.min(wanted).min(info.limits.binding_bytes)
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn html(own: &[&Results], comparison: &Comparison) -> Result<String> 
         sections: vec![
             pairs(&names, comparison),
             decks(&ours, &theirs),
-            sizes(&ours, &theirs),
+            sizes(&ours),
             scaling(own),
             listing(own),
             provenance(own),
@@ -126,9 +126,10 @@ fn decks(ours: &[Named], shipped: &[Named]) -> Section {
         Some(Table::new(deck, &headings, all.iter().map(row)))
     };
     Section {
-        text: "Seconds in the time loop. Of the shipped results, those on the H100 were measured by \
-               marsilea's authors, and those on the K20 are published by CloverLeaf's CUDA Fortran port."
-            .into(),
+        text:
+            "Seconds in the time loop. Of the shipped results, those on the H100 were measured by \
+               this project, and those on the K20 are published by CloverLeaf's CUDA Fortran port."
+                .into(),
         tables: NAMED_DECKS.iter().filter_map(of_deck).collect(),
         ..Section::new("CloverLeaf's decks")
     }
@@ -154,7 +155,7 @@ impl Key {
 }
 
 /// A chart for each benchmark that has been run at several sizes.
-fn sizes(ours: &[Named], shipped: &[Named]) -> Section {
+fn sizes(ours: &[Named]) -> Section {
     let (mut key, mut charts) = (Key::default(), Vec::new());
     let sized = ours.iter().map(|it| it.1);
     let sized = sized.filter(|it| it.problem.name != "copy");
@@ -167,7 +168,7 @@ fn sizes(ours: &[Named], shipped: &[Named]) -> Section {
         if !group.iter().any(is_swept) {
             continue;
         }
-        for (source, it) in ours.iter().chain(shipped).filter(is_wanted) {
+        for (source, it) in ours.iter().filter(is_wanted) {
             let label = format!(
                 "{source}: {}, {}",
                 it.platform.label(),

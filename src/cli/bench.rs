@@ -132,9 +132,10 @@ pub(super) fn run(arguments: &Arguments, command: Vec<OsString>) -> Result<Statu
         }
     });
     // What a long sweep has measured outlasts a failure.
-    if timed.is_ok() || table.rows.iter().any(|row| row.name != "copy") {
-        table.end(saved, report)?;
+    if table.rows.iter().all(|row| row.name == "copy") {
+        return timed.and(Err(Error::NoDevice("every benchmark was left out".into())));
     }
+    table.end(saved, report)?;
     timed.map(|()| Status::passed_if(table.rows.iter().all(|row| row.verified)))
 }
 

@@ -97,7 +97,7 @@ fn text(all: &[Results], comparison: &Comparison, scaling: &[Scaling]) -> String
             [Table::of_measurements(only), Table::of_scaling(scaling)].map(|it| it.to_string()),
         );
     }
-    let difference = |[name, a, b]: [String; 3]| format!("Another {name}: {b}, against {a}\n");
+    let difference = |[name, a, b]: [String; 3]| format!("Other {name}: {b}, against {a}\n");
     parts.push(Table::of_pairs(comparison).to_string());
     parts.push(
         comparison

@@ -217,6 +217,14 @@ fn our_own_log_and_json_of_one_run_agree() {
 }
 
 #[test]
+fn the_first_releases_rows_are_read() {
+    let folder = Folder::new();
+    folder.write("old.json", include_str!("../data/bench_v1.json"));
+    let pair = &folder.report("compare k20 old.json")["pairs"][0];
+    assert_holds(pair, json!({ "ratio": 2.077119259 / 1.13, "bounds": null }));
+}
+
+#[test]
 fn a_faulty_file_is_refused_with_its_line() {
     let folder = Folder::new();
     let (good, rows) = (
@@ -233,7 +241,7 @@ fn a_faulty_file_is_refused_with_its_line() {
             "bad:7: the run stops here",
         ),
         (log("1.193", "", "soon"), "bad:11: `soon` is not"),
-        (log("1.193", "", "0.0"), "bad:11: a run cannot take 0 s"),
+        (log("1.193", "", "0.0"), "bad:11: a run cannot take 0.0 s"),
         (
             good.replace("x_cells", "z_cells"),
             "bad:3: this is a run of CloverLeaf 3D",

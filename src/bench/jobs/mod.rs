@@ -88,8 +88,8 @@ impl Jobs {
         verified &= (runs.iter()).all(|(_, report)| report.has_same_result(&runs[0].1));
         let timings: Vec<f64> = runs.iter().map(|(seconds, _)| *seconds).collect();
         runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (seconds, report) = runs.swap_remove(runs.len() / 2);
-        Ok(report.into_row(job, self.precision, (seconds, &timings), verified))
+        let (_, report) = runs.swap_remove((runs.len() - 1) / 2);
+        Ok(report.into_row(job, self.precision, &timings, verified))
     }
 
     /// Runs this program on a job, and gives its seconds by the wall clock with what it printed.

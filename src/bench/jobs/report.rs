@@ -10,6 +10,7 @@ use super::inputs::{Flood, Job, Prepared, RAIN_MM_PER_HOUR};
 use crate::bench::hydro::UNIT;
 use crate::bench::{Conditions, Load, Row};
 use crate::provenance::Provenance;
+use crate::tuning::middle;
 use crate::{Error, Precision, Result};
 
 /// Of the volumes and the peak that are known, relative to each.
@@ -107,14 +108,9 @@ impl Report {
             == (other.parts.steps, &other.volume, &other.peak_depth)
     }
 
-    /// `seconds` are those of the whole process, and `timings` those of every run.
-    pub fn into_row(
-        self,
-        job: &Job,
-        precision: Precision,
-        (seconds, timings): (f64, &[f64]),
-        verified: bool,
-    ) -> Row {
+    /// `timings` are those of every run's whole process.
+    pub fn into_row(self, job: &Job, precision: Precision, timings: &[f64], verified: bool) -> Row {
+        let seconds = middle(timings);
         Row {
             name: format!("jobs/{}", job.name),
             backend: self.backend,

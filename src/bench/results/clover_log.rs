@@ -5,7 +5,7 @@ use std::str::FromStr;
 use marsilea_io::text::quoted;
 
 use super::deck_run::DeckRun;
-use super::{Measurement, Platform};
+use super::{Measurement, PLAUSIBLE, Platform};
 use crate::{Error, Result};
 
 type Parsed<T> = std::result::Result<T, String>;
@@ -99,8 +99,8 @@ impl Log {
     }
 
     fn end(mut self, seconds: f64) -> Parsed<Measurement> {
-        if !(seconds > 0.0 && seconds.is_finite()) {
-            return Err(format!("a run cannot take {seconds} s"));
+        if !PLAUSIBLE.contains(&seconds) {
+            return Err(format!("a run cannot take {seconds:?} s"));
         }
         let [Some(nx @ 1..), Some(ny @ 1..)] = self.cells else {
             return Err("the run that ends here has not given its `x_cells` and `y_cells`".into());

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::deck_run::DeckRun;
-use super::{Measurement, Platform, Problem};
+use super::{Measurement, PLAUSIBLE, Platform, Problem};
 use crate::bench::hydro::UNIT;
 use crate::provenance::Provenance;
 use crate::{Error, Result};
@@ -105,8 +105,10 @@ impl TryFrom<f64> for Positive {
     type Error = String;
 
     fn try_from(value: f64) -> std::result::Result<Self, String> {
-        let fault = || format!("a time or a rate cannot be {value}");
-        (value > 0.0).then_some(Self(value)).ok_or_else(fault)
+        let fault = || format!("a time or a rate cannot be {value:?}");
+        (PLAUSIBLE.contains(&value))
+            .then_some(Self(value))
+            .ok_or_else(fault)
     }
 }
 

@@ -14,6 +14,8 @@ use crate::tuning::middle;
 use crate::{Error, Result};
 
 const MAX_BYTES: u64 = 256 << 20;
+/// No time or rate lies outside this, and ratios within it cannot overflow.
+const PLAUSIBLE: std::ops::Range<f64> = 1e-15..1e15;
 
 /// Each with the name by which `marsilea compare` knows it.
 const SHIPPED: [(&str, &str); 3] = [
