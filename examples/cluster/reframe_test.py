@@ -14,8 +14,11 @@ class Marsilea(rfm.RunOnlyRegressionTest):
 
     program = variable(str, value="marsilea")
     backend = variable(str, value="auto")
-    valid_systems = ("*",)
-    valid_prog_environs = ("*",)
+
+    @run_after("init")
+    def run_anywhere(self) -> None:
+        self.valid_systems = ["*"]
+        self.valid_prog_environs = ["*"]
 
     def set_command(self, *words: str) -> None:
         self.executable = self.program
