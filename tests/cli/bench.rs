@@ -1,6 +1,6 @@
 //! `marsilea bench`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::user::{Folder, assert_holds, assert_near};
 
@@ -32,35 +32,44 @@ fn rows_are_verified_and_agree_with_themselves() {
     assert_eq!(folder.names(), [""; 0]);
 }
 
+/// Some keys of each row but the copy's, as words.
+fn swept(rows: &Value, keys: &[&str]) -> String {
+    let rows = rows
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["name"] != "copy");
+    let words =
+        |row: &Value| Vec::from_iter(keys.iter().map(|&key| row[key].to_string())).join(" ");
+    Vec::from_iter(rows.map(words)).join(", ").replace('"', "")
+}
+
+#[test]
+#[ignore = "each device's copy rate takes 1 GiB"]
+fn in_weak_scaling_each_size_grows_with_the_devices() {
+    let sweep = "bench hydro --size 24,32 --device 0,0 --device-count 1,2 --weak --count 1";
+    let rows = Folder::on_cpu().report(sweep);
+    let found = swept(&rows, &["devices", "size_per_device", "size"]);
+    assert_eq!(found, "1 24 24, 1 32 32, 2 24 34, 2 32 45");
+}
+
 #[test]
 fn a_sweep_has_every_combination_and_is_saved_with_its_page() {
     let folder = Folder::on_cpu();
-    let sweep = "bench hydro --size 24,32 --precision f64,f32 --device 0,0 --device-count 1,2 --weak \
-                 --threads 1 --count 2 --out rows.json --report rows.html";
+    let sweep = "bench jobs --job dam --coarsen 32 --precision f64,f32 --device 0,0 \
+                 --device-count 1,2 --threads 1 --count 2 --out rows.json --report rows.html";
     let told = folder.succeeds(sweep).out;
     assert!(told.contains("efficiency"), "{told}");
     let rows = folder.json("rows.json");
-    let rows = rows.as_array().unwrap();
-    let mut found = Vec::new();
-    for row in rows.iter().filter(|it| it["name"] != "copy") {
+    for row in rows.as_array().unwrap() {
         let [a, b] = [0, 1].map(|at| row["timings"][at].as_f64().unwrap());
         assert_near(&row["seconds"], a.midpoint(b), 1e-12);
         assert_near(&row["spread"], (a - b).abs() / a.midpoint(b), 1e-9);
         assert_eq!(row["provenance"]["ranks"], row["devices"]);
-        let keys = ["devices", "precision", "size_per_device", "size"];
-        found.push(
-            keys.map(|key| row[key].to_string())
-                .join(" ")
-                .replace('"', ""),
-        );
     }
-    let expected = "1 f64 24 24, 1 f64 32 32, 1 f32 24 24, 1 f32 32 32, \
-                    2 f64 24 34, 2 f64 32 45, 2 f32 24 34, 2 f32 32 45";
-    assert_eq!(found.join(", "), expected);
-    assert_eq!(
-        folder.read("rows.html").matches("against devices").count(),
-        2
-    );
+    let found = swept(&rows, &["devices", "index", "precision"]);
+    assert_eq!(found, "1 0 f64, 1 0 f32, 2 0,0 f64, 2 0,0 f32");
+    assert_eq!(folder.read("rows.html").matches("<polyline").count(), 3);
 
     // Nothing is timed that could not be saved, or that the machine lacks the devices for.
     folder.refuses_at_once(sweep, "rows.json: it exists");

@@ -86,7 +86,7 @@ def commands(script: str) -> Iterator[Command]:
             words = list(group)
             start = next((at for at, word in enumerate(words) if word in PROGRAMS), None)
             if start is not None and (start == 0 or LAUNCHER.fullmatch(words[0])):
-                end = words.index(">") if ">" in words else len(words)
+                end = next((at for at, word in enumerate(words) if word in (">", ">>")), len(words))
                 yield Command(words[start:end], start > 0, next(iter(words[end + 1 :]), None))
 
 
