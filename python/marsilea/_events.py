@@ -22,6 +22,11 @@ class Events(Mapping[str, Result]):
         self._names = [str(it["event"]["name"]) for it in self.summary["events"]]
         self.envelope = _folder.maps_in(self.folder / "envelope", with_events=True)
         """The greatest of each map. `max_depth_event` and so on number the events from 1."""
+        nests = (self.folder / "envelope" / it for it in self.summary["events"][0].get("nests", {}))
+        self.nest_envelopes = {
+            it.name: _folder.maps_in(it, with_events=True) for it in nests if it.is_dir()
+        }
+        """Likewise on each nest, by its name."""
 
     def __getitem__(self, name: str) -> Result:
         if name not in self._names:

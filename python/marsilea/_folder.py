@@ -50,9 +50,9 @@ def open(folder: _options.Path) -> Result:
     is_dated = bool(summary.get("start"))
     tables = {name: _table(folder / f"{name}.csv", is_dated) for name in _TABLES}
     fine = folder / "max_depth_fine.tif"
-    return Result(
-        summary, maps, fields, tables, folder, open_raster(fine) if fine.exists() else None
-    )
+    fine_depth = open_raster(fine) if fine.exists() else None
+    nests = {name: open(folder / name) for name in summary.get("nests", {})}
+    return Result(summary, maps, fields, tables, folder, fine_depth, nests)
 
 
 def summary_in(folder: Path) -> dict[str, Any]:

@@ -26,6 +26,7 @@ class Result:
         tables: Mapping[str, pd.DataFrame],
         folder: Path | None = None,
         fine_depth: xr.DataArray | None = None,
+        nests: "Mapping[str, Result] | None" = None,
     ) -> None:
         self.summary = summary
         """What `marsilea water --json` prints."""
@@ -45,6 +46,8 @@ class Result:
         """Where its files are, if it has any."""
         self.fine_depth = fine_depth
         """The greatest depth on the DEM's pixels, from a run with `out` and `output.fine_depth`."""
+        self.nests = dict(nests or {})
+        """The result on each nest, by its name. Without `out`, its `fields` have only the bed."""
 
     @property
     def crs(self) -> str | None:
@@ -60,6 +63,8 @@ class Result:
         self.fields.load()
         if self.fine_depth is not None:
             self.fine_depth.load()
+        for nest in self.nests.values():
+            nest.load()
         return self
 
     def plot(
@@ -105,6 +110,7 @@ class Result:
             "Maps": self.maps.data_vars,
             "Fields": self.fields.data_vars,
             "Gauges": self.summary["gauges"],
+            "Nests": self.nests,
             "Warnings": self.summary["warnings"],
             "Folder": [self.folder] if self.folder else [],
         }

@@ -158,6 +158,8 @@ class Attachments:
 
     def _array(self, array: Any, keys: Keys, key: str, beside: Mapping[str, Any]) -> Any:
         name = f"the array of {key}"
+        if keys[:1] == ("nest",) and "bed" in keys:
+            raise InputError(f"{name} has no coordinates; see `marsilea.raster`")
         in_table = any(keys[: len(table)] == table for table in _RASTER_TABLES)
         if not in_table or _POINTS & set(keys) or np.ndim(array) == 0:
             is_whole = np.asarray(array).dtype.kind in "iu" and not np.ma.is_masked(array)

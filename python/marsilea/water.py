@@ -11,6 +11,7 @@ import xarray as xr
 from . import _folder, _native, _options, _scenario, _simulation
 from ._compare import compare
 from ._events import Events
+from ._grid import Grid
 from ._options import Path
 from ._progress import tell, watching
 from ._result import Result
@@ -114,6 +115,17 @@ class Simulation(_simulation.Simulation):
         return self._tables()["gauge_velocities"]
 
     @property
+    def nests(self) -> tuple[str, ...]:
+        """The names that `nest_field` takes."""
+        return tuple(self._about["nests"])
+
+    def nest_field(self, nest: str, field: str) -> xr.DataArray:
+        """As `field`, on one of the `nests`."""
+        values = self._run.read_nest(nest, field).astype(self.dtype)
+        grid = Grid.of(self._about["nests"][nest])
+        return grid.label(values.reshape(grid.shape), field, self._about["fields"][field])
+
+    @property
     def forcings(self) -> tuple[str, ...]:
         """The keys of the series that `set_forcing` can change."""
         return tuple(self._about["forcings"])
@@ -142,7 +154,21 @@ class Simulation(_simulation.Simulation):
         if "out" in self._options:
             return _folder.open(self._options["out"])
         maps = xr.Dataset({name: self.field(name) for name in self._about["maps"]})
-        return Result(summary, maps, self._fields(), self._tables())
+        tables = self._tables()
+        nests = {it: self._nest_result(it, summary["nests"][it], tables) for it in self.nests}
+        return Result(summary, maps, self._fields(), tables, nests=nests)
+
+    def _nest_result(
+        self, nest: str, summary: dict[str, Any], tables: dict[str, pd.DataFrame]
+    ) -> Result:
+        maps = xr.Dataset({name: self.nest_field(nest, name) for name in self._about["maps"]})
+        dates = ["date"] if self._about["start"] else []
+        velocities = [f"{gauge}_{axis}" for gauge in summary["gauges"] for axis in "xy"]
+        own = {}
+        for name, table in tables.items():
+            columns = [it for it in summary.get(name, velocities) if it in table]
+            own[name] = table[columns + dates] if columns else table.iloc[:0, :0]
+        return Result(summary, maps, self.nest_field(nest, "bed").to_dataset(), own)
 
     def _require_just_passed(self, time: float) -> None:
         if not math.isclose(time, self.time):

@@ -58,9 +58,17 @@ impl Scenario {
     fn about(&self) -> String {
         let scenario = &self.0;
         let (frame, crs) = scenario.place();
+        let nest = |nest: &water::Scenario| {
+            let (frame, crs) = nest.place();
+            (
+                nest.nest_name().unwrap_or_default().to_owned(),
+                grid::about(frame, crs),
+            )
+        };
         let names = |all: Vec<Variable>| all.iter().map(|it| it.name).collect::<Vec<_>>();
         json!({
             "grid": grid::about(frame, crs),
+            "nests": scenario.nests().map(nest).collect::<Value>(),
             "warnings": scenario.warnings(),
             "description": scenario.description(),
             "start": scenario.start_date(),

@@ -9,7 +9,9 @@ use marsilea::run::{self, Event, Field, Totals};
 use marsilea::water::description::Series;
 use marsilea::{Error, Result};
 use marsilea_io::text::nearest;
-use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{
+    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -162,6 +164,23 @@ impl Run {
         }
         let refuse = |_| PyTypeError::new_err("`out` must be a 2D array of float32 or float64");
         self.read_into(field, into.cast::<PyArray2<f64>>().map_err(refuse)?)
+    }
+
+    /// Row by row from the south-west.
+    fn read_nest<'py>(
+        &self,
+        py: Python<'py>,
+        nest: &str,
+        field: &str,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let values = self.with(py, |state| {
+            let solver = state.run.as_water().and_then(|it| it.nest(nest));
+            match (solver, self.field(field)?) {
+                (Some(solver), Field::Water(field)) => solver.read(field),
+                _ => Err(Error::Usage(format!("this run has no nest `{nest}`"))),
+            }
+        })?;
+        Ok(values.into_pyarray(py))
     }
 
     /// The values must be in C's order.

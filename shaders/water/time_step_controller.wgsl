@@ -3,7 +3,7 @@
 
 //# import water/budget
 //# import water/forcing
-//# share Schedule AFTER_STEP RESUME NEW_STATE NEVER FASTEST_WAVE RAIN
+//# share Schedule AFTER_STEP RESUME NEW_STATE RESUME_NEST NEVER FASTEST_WAVE RAIN
 
 const LANES = 256;
 
@@ -13,6 +13,8 @@ const AFTER_STEP = 0u;
 const RESUME = 1u;
 // The host has changed the state, so a step of no length must find its wave speeds:
 const NEW_STATE = 2u;
+// As RESUME, but `nest/follow.wgsl` has set that time:
+const RESUME_NEST = 3u;
 
 // A time that no run reaches.
 const NEVER: real = 1e30;
@@ -158,7 +160,7 @@ fn main(@builtin(local_invocation_index) index: u32) {
         now = complete_step(now, budget);
         take_readings(i32(now.launch_count % ring), index);
     }
-    if schedule.cause != AFTER_STEP {
+    if (schedule.cause != AFTER_STEP) & (schedule.cause != RESUME_NEST) {
         now.until = schedule.until;
     }
 

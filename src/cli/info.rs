@@ -266,6 +266,17 @@ fn describe_scenario(scenario: &Scenario) -> Result<Description> {
     lines.extend(scenario.start().map(|start| ("Start", start.to_string())));
     lines.extend(scenario.earthquake().map(|it| ("Earthquake", it)));
     lines.extend(scenario.series.iter().map(|it| ("Series", it.to_string())));
+    lines.extend(scenario.nests().map(|it| ("Nest", water::nest_outline(it))));
+    let nest_entry = |nest: &Scenario| {
+        let entry = json!({
+            "parent": nest.problem.nesting.as_ref().map(|it| &it.parent),
+            "cells": nest.cells(),
+            "cell_size": nest.cell_size(),
+            "edges": nest.site.frame.edges(),
+            "gauges": nest.gauges().len(),
+        });
+        (nest.problem.nest_name().to_owned(), entry)
+    };
     Ok(Description {
         json: json!({
             "kind": "scenario",
@@ -282,6 +293,7 @@ fn describe_scenario(scenario: &Scenario) -> Result<Description> {
             "series": scenario.series,
             "moment_magnitude": scenario.magnitude(),
             "rupture_end": scenario.rupture_end(),
+            "nests": serde_json::Map::from_iter(scenario.nests().map(nest_entry)),
             "device_bytes": { "f64": double, "f32": single },
         }),
         lines,

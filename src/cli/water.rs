@@ -110,6 +110,9 @@ pub(super) fn run<'scope>(
         device.leave_open();
         let (name, outline) = (&scenario.name, outline(&scenario));
         console::tell(format!("Scenario: {name}, {outline}, {precision}"));
+        for nest in scenario.nests() {
+            console::tell(format!("Nest: {}", nest_outline(nest)));
+        }
         for series in &scenario.series {
             console::tell(format!("Series: {series}"));
         }
@@ -155,6 +158,18 @@ pub(super) fn load_study(path: &Path, chosen: &[String]) -> Result<Study> {
         }
     }
     Ok(study)
+}
+
+/// A nest's name, cells and parent.
+pub(super) fn nest_outline(nest: &Scenario) -> String {
+    let ([nx, ny], [dx, dy]) = (nest.cells(), nest.cell_size().map(|d| rounded(d, 4)));
+    let parent = nest
+        .problem
+        .nesting
+        .as_ref()
+        .and_then(|it| it.parent.as_deref());
+    let (name, parent) = (nest.problem.nest_name(), parent.unwrap_or("the main grid"));
+    format!("{name}, {nx} x {ny} cells of {dx} x {dy} m, in {parent}")
 }
 
 /// Its grid and scheme, in a few words.

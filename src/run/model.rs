@@ -56,7 +56,7 @@ impl Model {
     /// A frame that could not be written is reported only once, so a failure must end the run.
     pub fn wait_for_frames(&mut self) -> Result<()> {
         match self {
-            Self::Water(run) => run.results.settle(),
+            Self::Water(run) => run.wait_for_frames(),
             Self::Hydro(run) => run.frames.settle(),
         }
     }

@@ -34,7 +34,7 @@ impl Paths {
     /// Creates a folder, which is removed again if nothing comes to be written in it.
     pub fn folder(&mut self, option: &str, path: &Path) -> Result<()> {
         let missing = path.ancestors().take_while(|folder| !folder.exists());
-        self.new_folders.extend(missing.map(Path::to_owned));
+        self.new_folders.splice(..0, missing.map(Path::to_owned));
         if path.exists() && !path.is_dir() {
             let path = path.display();
             return Err(Error::Usage(format!(

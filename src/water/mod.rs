@@ -6,6 +6,7 @@ mod dem;
 pub(crate) mod earthquake;
 pub(crate) mod losses;
 mod map;
+pub(crate) mod nest;
 mod options;
 mod overlay;
 pub(crate) mod picture;

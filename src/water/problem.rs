@@ -10,6 +10,7 @@ use super::cell_set::CellSet;
 use super::conduit::Conduit;
 use super::earthquake::Rupture;
 use super::losses::Losses;
+use super::nest::Nesting;
 use super::rain_grid::RainGrid;
 use super::runs::without;
 use super::sphere::Sphere;
@@ -98,6 +99,11 @@ pub(crate) struct Problem {
     pub has_wave_maps: bool,
     /// The UK hazard rating's factors, from shallow water to deep.
     pub debris: [f64; 3],
+
+    /// The finer grids that it feeds.
+    pub nests: Vec<Problem>,
+    /// If it is a nest itself. Its edges then have no spans.
+    pub nesting: Option<Nesting>,
 }
 
 /// What a cell with no bed does.
@@ -404,6 +410,8 @@ impl Problem {
             has_extra_maps: false,
             has_wave_maps: false,
             debris: [0.0; 3],
+            nests: Vec::new(),
+            nesting: None,
         }
     }
 

@@ -22,6 +22,7 @@ mod long_runs;
 #[cfg(all(target_os = "linux", feature = "cuda"))]
 mod mock_driver;
 mod multi_device;
+mod nests;
 mod outputs;
 mod processor;
 mod rain;

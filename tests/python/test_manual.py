@@ -20,8 +20,8 @@ from conftest import PROGRAM, ROOT, Marsilea
 from rasters import ramp, write, write_gebco, write_radar
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Its blocks are parts of one file, so `test_study_tutorial.py` runs them.
-STUDY = ROOT / "docs" / "study-tutorial.md"
+# Their blocks are parts of one file, so each has a test of its own that runs them.
+STUDY, PORT = ROOT / "docs" / "study-tutorial.md", ROOT / "docs" / "tsunami-tutorial.md"
 PROGRAMS = {"marsilea": PROGRAM, "clover_leaf": PROGRAM.with_name("clover_leaf")}
 FENCED = re.compile(r"^ *```(\w*)[\w,]*\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
@@ -61,7 +61,7 @@ def every_block(language: str) -> pytest.MarkDecorator:
         pytest.param(text, id=f"{page.stem}-{index}")
         for page in PAGES
         for index, text in enumerate(blocks(page, language))
-        if page != STUDY
+        if page not in (STUDY, PORT)
     ]
     assert found, f"the manual has no {language} block"
     return pytest.mark.parametrize("block", found)
@@ -195,7 +195,7 @@ def test_the_ways_of_writing_a_command_are_all_found() -> None:
 @every_page
 def test_commands_run_or_at_least_parse(page: Path) -> None:
     for command in commands("\n".join(blocks(page, "sh"))):
-        if "$" in str(command) or page == STUDY:
+        if "$" in str(command) or page in (STUDY, PORT):
             assert_flags_exist(command.words)
         elif command.is_launched or NEEDS_A_GPU_OR_TIME.search(str(command)):
             # A bad flag or value is refused before `--help` is reached.

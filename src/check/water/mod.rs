@@ -10,6 +10,7 @@ mod extra_maps;
 pub(crate) mod flat;
 mod forcing;
 mod lines;
+mod nests;
 #[cfg(test)]
 mod plot;
 mod rain;
@@ -26,7 +27,7 @@ use trial::{Case, Trial};
 use super::Group;
 use crate::{Device, Precision};
 
-const CASES: [(&str, Case); 52] = [
+const CASES: [(&str, Case); 56] = [
     ("oracle", flat::oracle),
     ("flat_stoker", flat::stoker),
     ("check_values", surfaces::check_values),
@@ -73,6 +74,10 @@ const CASES: [(&str, Case); 52] = [
     ("breach", weirs::breach),
     ("sills", weirs::sills),
     ("bridge", weirs::bridge),
+    ("nest_refined", nests::refined),
+    ("nest_dry", nests::dry),
+    ("nest_at_rest", nests::at_rest),
+    ("nest_open", nests::open),
     ("ring_wave", sphere::ring_wave),
     ("globe_at_rest", sphere::at_rest),
     ("zonal_jet", sphere::zonal_jet),

@@ -25,9 +25,29 @@ pub(super) struct Checked {
     pub inputs: BTreeSet<PathBuf>,
     pub warnings: Vec<String>,
     pub envelope: Envelope,
+    /// Of the nests that every event has, each after its name.
+    pub nests: Vec<(String, Envelope)>,
     pub series: SetSeries,
     /// The others are made again when they run, so that memory does not grow with their number.
     pub first: Option<Scenario>,
+}
+
+impl Checked {
+    /// Gives the warnings of the envelopes.
+    fn add_to_envelopes(&mut self, event: &Scenario) -> Vec<String> {
+        if self.first.is_none() {
+            let names = event.nests().map(|it| it.problem.nest_name().to_owned());
+            self.nests = names.map(|name| (name, Envelope::default())).collect();
+        }
+        let mut warnings = Vec::from_iter(self.envelope.add(event));
+        self.nests.retain_mut(|(name, envelope)| {
+            let nest = event.nests().find(|it| it.nest_name() == Some(name));
+            let unlike = nest.and_then(|nest| envelope.add(nest));
+            warnings.extend(unlike.map(|text| format!("{text} (in the nest {name})")));
+            nest.is_some()
+        });
+        warnings
+    }
 }
 
 impl Job<'_> {
@@ -39,7 +59,7 @@ impl Job<'_> {
             if summary.is_none() && scenario.problem.has_raster_bed {
                 Solver::check_boundaries(&scenario.problem).map_err(|it| in_event(name, it))?;
             }
-            let unlike = checked.envelope.add(&scenario);
+            let unlike = checked.add_to_envelopes(&scenario);
             for warning in scenario.warnings().iter().cloned().chain(unlike) {
                 if told.insert(warning.clone()) {
                     checked.warnings.push(warning.clone());
@@ -87,9 +107,14 @@ impl Job<'_> {
         paths.picture("--movie", settings.movie.as_deref(), "GIF")?;
         let mut origin = Origin::new(input_of(scenario)?, None);
         origin.overwrites = settings.overwrite;
-        let is_whole = paths
+        let mut is_whole = paths
             .claim(&folder, Files::of(scenario), &origin)?
             .is_whole();
+        for nest in scenario.nests() {
+            let folder = folder.join(nest.problem.nest_name());
+            paths.folder("--out", &folder)?;
+            is_whole &= paths.claim(&folder, Files::of(nest), &origin)?.is_whole();
+        }
         let mut pictures = settings.image.iter().chain(&settings.movie);
         if !is_whole || !pictures.all(|it| Path::is_file(it)) {
             return Ok(None);

@@ -77,6 +77,11 @@ pub(crate) fn run_events_with(
     let folder = out.join(ENVELOPE);
     paths.folder("--out", &folder)?;
     let mut envelope_claim = paths.claim(&folder, checked.envelope.files(), &origin)?;
+    let mut nest_claims = Vec::new();
+    for (name, envelope) in &checked.nests {
+        paths.folder("--out", &folder.join(name))?;
+        nest_claims.push(paths.claim(&folder.join(name), envelope.files(), &origin)?);
+    }
 
     let waiting = checked.summaries.iter().filter(|it| it.is_none()).count();
     if waiting > 0 && !job.is_interrupted() {
@@ -89,7 +94,18 @@ pub(crate) fn run_events_with(
     let names: Vec<&str> = events.names().collect();
     let first = checked.first.expect("a set has an event");
     envelope_claim.begin()?;
-    let maps = (checked.envelope).write(&mut envelope_claim, out, &names, &first)?;
+    let mut maps = (checked.envelope).write(&mut envelope_claim, out, &names, &first)?;
+    for ((name, envelope), mut claim) in checked.nests.iter().zip(nest_claims) {
+        let nest = first.nests().find(|it| it.nest_name() == Some(name));
+        let nest = nest.expect("every event has this nest");
+        claim.begin()?;
+        let own = envelope.write(&mut claim, out, &names, nest)?;
+        (maps.large).extend(own.large.into_iter().map(|map| map.of_nest(name)));
+        let mut summary = totals.of_envelope();
+        summary["cell_size"] = nest.cell_size().as_slice().into();
+        write_summary(&claim, &summary)?;
+        claim.commit(|_| true)?;
+    }
     totals.envelope = checked.envelope.file_names();
     write_summary(&envelope_claim, &totals.of_envelope())?;
     envelope_claim.commit(|_| true)?;

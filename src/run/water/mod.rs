@@ -1,6 +1,7 @@
 //! A scenario's run: its solver, and the results that it writes.
 
 mod changes;
+mod nests;
 mod report;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use marsilea_io::checkpoint::{CheckpointBuilder, Reader};
 use marsilea_io::results::{Claim, Input};
 
 use self::changes::Changes;
+use self::nests::NestResults;
 use self::report::Report;
 use super::context::Context;
 use super::event::{Event, Goal, Progress, Totals};
@@ -27,7 +29,8 @@ pub(super) struct WaterRun {
     pub scenario: Scenario,
     /// The scenario's, as they now are.
     pub forcings: Vec<Forcing>,
-    pub results: Results,
+    results: Results,
+    nests: NestResults,
     changes: Changes,
     image: Option<Output>,
     /// On the results' folder.
@@ -79,6 +82,8 @@ impl WaterRun {
         let mut claim = (settings.out.as_ref().zip(context.origin.as_ref()))
             .map(|(folder, origin)| paths.claim(folder, Files::of(scenario), origin))
             .transpose()?;
+        let out = settings.out.as_deref().zip(context.origin.as_ref());
+        let mut nests = NestResults::claim(scenario, out, paths)?;
 
         let (device, options) = choose(resumed.as_ref())?;
         let mut options = options_for(scenario, options);
@@ -107,8 +112,14 @@ impl WaterRun {
             scenario,
             last_step: settings.last_step(),
         };
-        let (results, missing) = Results::open(plan, &mut solver, resumed.as_ref())
-            .inspect_err(|_| claim.iter_mut().for_each(Claim::cancel))?;
+        let opened = Results::open(plan, &mut solver, resumed.as_ref()).and_then(|mut own| {
+            (own.1).extend(nests.open(scenario, &mut solver, resumed.as_mut())?);
+            Ok(own)
+        });
+        let (results, missing) = opened.inspect_err(|_| {
+            claim.iter_mut().for_each(Claim::cancel);
+            nests.cancel();
+        })?;
         for path in missing {
             let path = path.display();
             context.warn(format!(
@@ -122,6 +133,7 @@ impl WaterRun {
             forcings,
             changes,
             results,
+            nests,
             image,
             claim,
         };
@@ -150,9 +162,14 @@ impl WaterRun {
             return Ok(false);
         };
         self.results.record(&mut self.solver, &output, stop)?;
+        (self.nests).record(&self.scenario, &mut self.solver, &output)?;
         (context.events).extend(output.samples.into_iter().map(Event::Sample));
         context.report(self.progress(&context.settings), output.frame_due);
         Ok(true)
+    }
+
+    pub fn wait_for_frames(&mut self) -> Result<()> {
+        self.results.settle().and(self.nests.settle())
     }
 
     /// No batch may be in flight.
@@ -164,22 +181,23 @@ impl WaterRun {
     pub fn save(&mut self, builder: &mut CheckpointBuilder) -> Result<()> {
         self.changes.save(builder);
         self.results.save(builder)?;
+        self.nests.save(&self.scenario, builder)?;
         self.solver.save(builder)
     }
 
     /// Completes the results and puts them in place, unless the run was interrupted or its budget
     /// does not close.
     pub fn finish(&mut self, is_interrupted: bool, context: &mut Context) -> Result<Ending> {
-        let mut claim = self.claim.take();
+        let (mut claim, mut nests) = (self.claim.take(), std::mem::take(&mut self.nests));
         self.solver.device.finish()?;
         let (solver, scenario) = (&mut self.solver, &self.scenario);
         let mut report = Report::new(scenario, solver, context.timing())?;
         for warning in &report.warnings[scenario.warnings().len()..] {
             context.warn(warning);
         }
-        let balance = solver.require_balance(&report.statistics.volume);
+        let balance = report.require_balance(solver);
         if is_interrupted || balance.is_err() {
-            self.results.settle()?;
+            self.results.settle().and(nests.settle())?;
             report.timing.end_writing();
             let (summary, failure) = (report.summary(Vec::new()), balance.err());
             let failure = failure.filter(|_| !is_interrupted);
@@ -187,6 +205,9 @@ impl WaterRun {
         }
 
         self.results.finish(solver, scenario, claim.as_mut())?;
+        for warning in nests.finish(scenario, solver, (&mut self.results, &report.nests))? {
+            context.warn(warning);
+        }
         if let Some(image) = self.image.take() {
             picture::current(solver, scenario)?.save_png(image)?;
         }
@@ -201,7 +222,8 @@ impl WaterRun {
         if let Some(claim) = claim {
             results::write_summary(&claim, &report)?;
             // Until here the run may fail, and earlier results are as they were.
-            failure = claim.commit(|_| true).err();
+            let mut claims = nests.into_claims().into_iter().chain([claim]);
+            failure = claims.try_for_each(|it| it.commit(|_| true)).err();
         }
         let settings = &context.settings;
         let written = [&settings.out, &settings.image, &settings.movie].into_iter();

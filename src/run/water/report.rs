@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use marsilea_device::Backend;
 use marsilea_io::text::rounded;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::run::summary::{Summary, wrote};
 use crate::run::timing::Timing;
+use crate::water::nest::{MAY_NEST, in_nest};
 use crate::water::scenario::EventLabel;
 use crate::water::{
     FlowSummary, GaugeSummary, Outfalls, Peak, Scenario, Scheme, Solver, Statistics,
@@ -29,6 +30,8 @@ pub(super) struct Report {
     device_bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     event: Option<EventLabel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nest: Option<NestLabel>,
     wet_depth: f64,
     finished: bool,
     start: Option<String>,
@@ -50,9 +53,25 @@ pub(super) struct Report {
     structures: serde_json::Map<String, serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     breaches: Vec<serde_json::Value>,
+    /// At every depth. Only the main grid's report has any.
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "by_name")]
+    pub nests: Vec<Report>,
     pub warnings: Vec<String>,
     #[cfg(not(target_arch = "wasm32"))]
     provenance: crate::provenance::Provenance,
+}
+
+/// Which nest a report is of.
+#[derive(Serialize)]
+struct NestLabel {
+    name: String,
+    /// None for the main grid.
+    parent: Option<String>,
+    edges: [f64; 4],
+}
+
+fn by_name<S: Serializer>(nests: &[Report], out: S) -> std::result::Result<S::Ok, S::Error> {
+    out.collect_map(nests.iter().map(|nest| (nest.name(), nest)))
 }
 
 /// A peak, with its cell's centre in the terrain's coordinates.
@@ -80,6 +99,35 @@ impl Greatest {
 
 impl Report {
     pub fn new(scenario: &Scenario, solver: &Solver, timing: Timing) -> Result<Self> {
+        let mut report = Self::of_grid(scenario, solver, timing)?;
+        for nest in scenario.nests().filter(|_| MAY_NEST) {
+            let own = solver.nest(nest.problem.nest_name());
+            report.nests.push(Self {
+                finished: report.finished,
+                event: report.event.clone(),
+                ..Self::of_grid(nest, own.expect("the solver has these nests"), timing)?
+            });
+        }
+        Ok(report)
+    }
+
+    /// Judges the budget of each grid.
+    pub fn require_balance(&self, solver: &Solver) -> Result<()> {
+        solver.require_balance(&self.statistics.volume)?;
+        for nest in self.nests.iter().filter(|_| MAY_NEST) {
+            let balance = solver
+                .nest(nest.name())
+                .map(|own| nest.require_balance(own));
+            (balance.transpose()).map_err(|error| in_nest(nest.name(), error))?;
+        }
+        Ok(())
+    }
+
+    fn name(&self) -> &str {
+        self.nest.as_ref().map_or("", |it| &it.name)
+    }
+
+    fn of_grid(scenario: &Scenario, solver: &Solver, timing: Timing) -> Result<Self> {
         let device = solver.device.info();
         let gauges = scenario.gauges().zip(solver.gauges());
         let frame = &scenario.site.frame;
@@ -127,6 +175,12 @@ impl Report {
             halo_bytes: solver.halo_bytes(),
             device_bytes: solver.device_bytes(),
             event: scenario.event.clone(),
+            nest: (scenario.problem.nesting.as_ref()).map(|it| NestLabel {
+                name: it.name.clone(),
+                parent: it.parent.clone(),
+                edges: frame.edges(),
+            }),
+            nests: Vec::new(),
             wet_depth: scenario.problem.wet_depth,
             finished: solver.is_finished(),
             start: scenario.start().map(|start| start.to_string()),
@@ -158,9 +212,18 @@ impl Report {
         }
     }
 
+    fn nest_line(&self) -> String {
+        let ([nx, ny], name, steps) = (self.cells, self.name(), self.steps);
+        let peak = (self.run_up.as_ref().map(|it| it.line("run-up", "m")))
+            .or(self.peak_depth.as_ref().map(|it| it.line("depth", "m")));
+        let peak = peak.map_or("\n".to_owned(), |it| format!(". {it}"));
+        format!("Nest {name}: {nx} x {ny} cells, {steps} steps{peak}")
+    }
+
     fn text(&self) -> String {
         let (end, volume) = (&self.statistics, &self.statistics.volume);
-        let cell_steps = f64::from(self.cells[0]) * f64::from(self.cells[1]) * self.steps as f64;
+        let work = |it: &Self| f64::from(it.cells[0]) * f64::from(it.cells[1]) * it.steps as f64;
+        let cell_steps = work(self) + self.nests.iter().map(work).sum::<f64>();
         let flows = [
             ("rain", volume.rain),
             ("inflow", volume.inflow),
@@ -184,6 +247,7 @@ impl Report {
             .moment_magnitude
             .map(|it| format!("Moment magnitude: {it:.2}\n"));
         let peaks = magnitude.unwrap_or_default() + &peaks;
+        let peaks = peaks + &String::from_iter(self.nests.iter().map(Self::nest_line));
         let outfalls = match self.outfalls {
             none if none == Outfalls::default() => String::new(),
             some => format!(

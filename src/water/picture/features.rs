@@ -13,6 +13,7 @@ const MOST_LETTERS: usize = 24;
 /// In the order in which they are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
+    Nest,
     Outlet,
     Inlet,
     Barrier,
@@ -42,6 +43,7 @@ impl Kind {
     /// Its symbol, its colour, and what a key calls it.
     pub fn look(self) -> (Symbol, Rgb, &'static str) {
         match self {
+            Self::Nest => (Symbol::Line, [200, 0, 140], "nest"),
             Self::Outlet => (Symbol::Line, [0, 130, 90], "outlet or open boundary"),
             Self::Inlet => (Symbol::Line, [235, 110, 0], "driven boundary"),
             Self::Barrier => (Symbol::Line, [110, 60, 20], "weir, levee or bridge"),
@@ -58,7 +60,7 @@ impl Kind {
         match self {
             Self::Outlet | Self::Inlet => 6.0,
             Self::Barrier | Self::Conduit => 3.5,
-            Self::Section => 2.0,
+            Self::Nest | Self::Section => 2.0,
             Self::Breach | Self::Inflow | Self::Gauge => 9.0,
         }
     }
@@ -86,6 +88,18 @@ pub(crate) fn features_of(scenario: &Scenario) -> Vec<Feature> {
         if let Some(kind) = kind_of(boundary) {
             add(kind, boundary_name(boundary), vec![cells.map(place).into()]);
         }
+    }
+    for nest in scenario.nests() {
+        let [west, south, east, north] = nest.site.frame.edges();
+        let ring = [
+            [east, south],
+            [east, north],
+            [west, north],
+            [west, south],
+            [east, south],
+        ];
+        let path = ring.map(|corner| scenario.site.place_with(corner, west.midpoint(east)));
+        add(Kind::Nest, nest.problem.nest_name(), vec![path.into()]);
     }
     for line in &problem.boundary_lines {
         if let Some(kind) = kind_of(&line.boundary) {

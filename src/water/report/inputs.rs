@@ -100,6 +100,8 @@ fn edges(scenario: &Scenario) -> Table {
                 boundary_name(boundary).to_owned(),
             ]
         });
+    // A nest's edges are fed by its parent.
+    let rows = rows.filter(|_| problem.nesting.is_none());
     Table::new("The edges", &["Edge", "Part", "Boundary"], rows)
 }
 

@@ -42,7 +42,7 @@ pub(crate) struct SmallMap {
     pub legend: Legend,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub(crate) struct MapFigure {
     title: String,
     /// A PNG in base 64.
@@ -61,7 +61,7 @@ pub(crate) struct MapFigure {
     key: Vec<Swatch>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Stroke {
     path: String,
     colour: String,
@@ -69,7 +69,7 @@ struct Stroke {
 }
 
 /// Its middle is from the left and the top, in per cent.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct PlacedLabel {
     text: String,
     colour: String,
@@ -77,14 +77,14 @@ struct PlacedLabel {
 }
 
 /// A colour bar.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Ramp {
     colours: Vec<String>,
     /// In per cent from the left.
     ticks: Vec<(f64, String)>,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub(crate) struct Swatch {
     /// A class of the style sheet.
     shape: &'static str,
@@ -221,6 +221,11 @@ impl SmallMap {
 }
 
 impl MapFigure {
+    pub fn of_nest(self, name: &str) -> Self {
+        let title = format!("{name}: {}", self.title.to_lowercase());
+        Self { title, ..self }
+    }
+
     /// The plot of a figure that has been saved as a `png`, without its frame. It has `size` pixels.
     pub fn of_plot(title: &str, plot: &Plot, png: &[u8], size: [u32; 2]) -> Self {
         let ([left, top], [width, height]) = (plot.corner, plot.canvas.size.map(|it| it as i32));

@@ -6,6 +6,7 @@
 mod chart;
 mod inputs;
 mod map;
+mod nests;
 mod results;
 mod set;
 mod table;

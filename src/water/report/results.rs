@@ -136,13 +136,19 @@ impl Traces {
 
 /// `summary` is the run's JSON. Its times by the wall clock are left out, so that the same run gives
 /// the same page.
-pub(crate) fn run_page(scenario: &Scenario, summary: &Value, maps: Maps, traces: Traces) -> Page {
+pub(crate) fn run_page(
+    scenario: &Scenario,
+    summary: &Value,
+    (maps, nests): (Maps, Vec<MapFigure>),
+    traces: Traces,
+) -> Page {
     let end = summary["time"].as_f64().unwrap_or_default();
     let mut sections = vec![Section {
         large_maps: maps.large,
         small_maps: maps.small,
         ..Section::new("Maps")
     }];
+    sections.push(super::nests::section(scenario, summary, nests));
     for (table, traces) in TABLES.iter().zip(traces.0) {
         let mut section = table.section(table.entries(summary).count());
         let chart = |((name, _), trace): ((&String, _), _)| {
@@ -254,6 +260,7 @@ pub(crate) fn setup_page(scenario: &Scenario, setup: &Setup, features: &[Feature
                 large_maps: vec![map],
                 ..Section::new("Map")
             },
+            super::nests::section(scenario, &Value::Null, Vec::new()),
             forcing(scenario, end),
             inputs::section(scenario, Some(setup.ground)),
         ],

@@ -2,7 +2,7 @@
 //! the events' files, by bands of rows and one event at a time.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use marsilea_io::atomic;
 use marsilea_io::background::concurrently;
@@ -85,7 +85,7 @@ impl Envelope {
         self.maps.iter().map(|map| map.file.to_owned()).collect()
     }
 
-    /// Each event has the folder of its name in `out`. The claim must have begun. It gives what a
+    /// Each event has the folder of its name in `out`, and each of its nests one in that. The claim must have begun. It gives what a
     /// report shows.
     pub fn write(
         &self,
@@ -98,16 +98,17 @@ impl Envelope {
         if self.maps.is_empty() {
             return Ok(Maps::default());
         }
-        let mut written = Vec::new();
+        let folder = |event: &&str| out.join(event).join(first.problem.nest_name());
+        let (folders, mut written) = (Vec::from_iter(events.iter().map(folder)), Vec::new());
         for map in &self.maps {
-            let own = open_map(&out.join(events[0]).join(map.file))?;
+            let own = open_map(&folders[0].join(map.file))?;
             let [stem, event_stem] = stems(map);
             let pair = [
                 (stem, map.label, own.crs.clone()),
                 (event_stem, EVENT, own.crs.horizontal()),
             ];
             let pair = pair.map(|(stem, label, crs)| NewMap { stem, label, crs });
-            let make = |rows| Ok((worst(map, out, events, &own.frame, rows)?, ()));
+            let make = |rows| Ok((worst(map, &folders, &own.frame, rows)?, ()));
             written.push(write_maps(
                 Some(claim),
                 &own.frame,
@@ -157,22 +158,16 @@ fn stems(map: &Map) -> [String; 2] {
 
 /// The worst value in each cell of some rows, and the number of the first event to have it. No event
 /// governs a cell that water never reached.
-fn worst(
-    map: &Map,
-    out: &Path,
-    events: &[&str],
-    frame: &Frame,
-    rows: Range<u32>,
-) -> Result<Vec<Vec<f32>>> {
+fn worst(map: &Map, folders: &[PathBuf], frame: &Frame, rows: Range<u32>) -> Result<Vec<Vec<f32>>> {
     let is_dry_at_zero = !matches!(
         map.field,
         Field::ArrivalTime | Field::MaxLevel | Field::WaveHeight
     );
     let nothing = || vec![f32::NAN; frame.cells[0] * rows.len()];
     let (mut kept, mut governing, mut worst) = (nothing(), nothing(), nothing());
-    for (number, event) in (1..).zip(events) {
+    for (number, folder) in (1..).zip(folders) {
         // It is opened for each band, since a set may have more events than a process has files.
-        let read = |file| read_rows(&open_map(&out.join(event).join(file))?, &rows);
+        let read = |file| read_rows(&open_map(&folder.join(file))?, &rows);
         let values = read(map.file)?;
         let severities = match map.field {
             Field::ArrivalTime | Field::WaveArrival => values.iter().map(|time| -time).collect(),

@@ -9,13 +9,15 @@ pub(crate) use super::file_set::REPORT;
 use super::file_set::{FINE_DEPTH, SUMMARY};
 use super::{fine_depth, maps};
 use crate::Result;
-use crate::water::report::{Maps, Page, Traces, run_page};
+use crate::water::report::{MapFigure, Maps, Page, Traces, run_page};
 use crate::water::{Scenario, Solver};
 
 #[derive(Default)]
 pub(crate) struct Exhibits {
     maps: Maps,
     traces: Traces,
+    /// The large map of each nest.
+    nests: Vec<MapFigure>,
 }
 
 impl Exhibits {
@@ -26,7 +28,7 @@ impl Exhibits {
         solver: &'a Solver,
         scenario: &'a Scenario,
     ) -> Result<Vec<Job<'a>>> {
-        let (Self { maps, traces }, output) = (self, &scenario.description.output);
+        let (Self { maps, traces, .. }, output) = (self, &scenario.description.output);
         let mut jobs: Vec<Job> = Vec::new();
         if output.has_report() {
             let (folder, end) = (claim.path(SUMMARY).with_file_name(""), solver.latest().time);
@@ -47,6 +49,11 @@ impl Exhibits {
         Ok(jobs)
     }
 
+    pub fn add_nest(&mut self, nest: &Scenario, own: &Self) {
+        let titled = |map: &MapFigure| map.clone().of_nest(nest.problem.nest_name());
+        self.nests.extend(own.maps.large.iter().map(titled));
+    }
+
     /// As `write_report`, for a run with this JSON.
     pub fn write(
         self,
@@ -58,7 +65,12 @@ impl Exhibits {
             return Ok(None);
         }
         write_report(claim, || {
-            Ok(run_page(scenario, json, self.maps, self.traces))
+            Ok(run_page(
+                scenario,
+                json,
+                (self.maps, self.nests),
+                self.traces,
+            ))
         })
     }
 }

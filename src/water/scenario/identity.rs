@@ -6,6 +6,7 @@ use marsilea_io::checkpoint::{Fingerprint, Identity};
 use super::Scenario;
 use crate::water::cell_set::CellSet;
 use crate::water::losses::LossModel;
+use crate::water::nest::MAY_NEST;
 use crate::water::problem::{Boundary, Nodata, Problem, Shape, Water};
 use crate::water::{Map, Series};
 
@@ -114,6 +115,11 @@ impl Scenario {
                 part.text(&structure.name);
             }
         });
+        if MAY_NEST && !self.nests.is_empty() {
+            identity.add("nests", |part| {
+                self.nests.iter().for_each(|it| nest(part, it))
+            });
+        }
         // An event goes on from its checkpoint unasked, so nothing at all may have changed.
         if let Some(event) = &self.event {
             identity.add("event", |part| {
@@ -141,6 +147,15 @@ impl Scenario {
             }
         });
     }
+}
+
+fn nest(part: &mut Fingerprint, nest: &Scenario) {
+    let mut own = nest.identity();
+    nest.add_fingerprints(&mut own);
+    part.text(nest.problem.nest_name());
+    as_f32(part, &nest.site.frame.edges());
+    part.numbers(&own.cells.map(f64::from));
+    own.fingerprints.values().for_each(|each| part.text(each));
 }
 
 fn initial_water(part: &mut Fingerprint, problem: &Problem, unfilled: Option<&Map>) {

@@ -35,7 +35,7 @@ pub(crate) use site::Site;
 
 use self::files::Folder;
 use self::limits::MAX_BYTES;
-use self::resolve::{Unfilled, resolve};
+use self::resolve::{Resolved, Unfilled, resolve};
 use self::source::Source;
 use super::dem::Dem;
 use super::problem::Problem;
@@ -81,6 +81,8 @@ pub struct Scenario {
     magnitude: Option<f64>,
     warnings: Vec<String>,
     pub(crate) event: Option<EventLabel>,
+    /// Those directly inside it, as in its problem.
+    nests: Vec<Scenario>,
 }
 
 /// Which event of its set a scenario is. It is the key `event` of the JSON.
@@ -181,6 +183,23 @@ impl Scenario {
         Some(format!("of moment magnitude {:.2}{until}", self.magnitude?))
     }
 
+    /// Its nests at every depth, each before those inside it. They tell of their own grids and
+    /// instruments, and run only as parts of this scenario.
+    pub fn nests(&self) -> impl Iterator<Item = &Self> {
+        let mut waiting = Vec::from_iter(self.nests.iter().rev());
+        std::iter::from_fn(move || {
+            let nest = waiting.pop()?;
+            waiting.extend(nest.nests.iter().rev());
+            Some(nest)
+        })
+    }
+
+    /// If it is one of another's [`nests`](Self::nests), the name that
+    /// [`Solver::nest`](super::Solver::nest) takes.
+    pub fn nest_name(&self) -> Option<&str> {
+        self.problem.nesting.as_ref().map(|it| it.name.as_str())
+    }
+
     /// What its pictures are coloured by.
     pub(crate) fn shown(&self) -> description::Shown {
         let at_sea = self.problem.sea_level.map(|_| description::Shown::Level);
@@ -271,10 +290,10 @@ impl Scenario {
         stem_of(&self.name)
     }
 
-    /// Its stem, and which event it is.
+    /// Its stem, and which event or nest it is.
     pub(crate) fn title(&self) -> String {
-        match &self.event {
-            Some(event) => format!("{}, {}", self.stem(), event.name),
+        match (self.nest_name()).or(self.event.as_ref().map(|it| it.name.as_str())) {
+            Some(part) => format!("{}, {part}", self.stem()),
             None => self.stem(),
         }
     }
@@ -300,12 +319,21 @@ impl Scenario {
         }
         let resolved = resolve(&description, &source, files)?;
         Ok(Self {
+            inputs: files.opened(),
+            ..Self::of_grid(resolved, description, &source.name)
+        })
+    }
+
+    fn of_grid(resolved: Resolved, description: Description, name: &str) -> Self {
+        let nest = |nest| Self::of_grid(nest, description.clone(), name);
+        Self {
+            nests: resolved.nests.into_iter().map(nest).collect(),
             problem: resolved.problem,
             site: resolved.site,
             mapped_dem: resolved.mapped_dem,
             description,
-            name: source.name,
-            inputs: files.opened(),
+            name: name.to_owned(),
+            inputs: Vec::new(),
             attached: None,
             unfilled: resolved.unfilled,
             series: resolved.series,
@@ -313,7 +341,7 @@ impl Scenario {
             magnitude: resolved.magnitude,
             warnings: resolved.warnings,
             event: None,
-        })
+        }
     }
 }
 

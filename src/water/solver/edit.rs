@@ -36,6 +36,7 @@ impl Solver {
     /// Sets a field in a region, from its values row by row, and waits until that is done. Values
     /// where the bed has no data are ignored. If any other is refused, nothing is changed.
     pub(crate) fn write(&mut self, field: Field, region: &Region, values: &[f64]) -> Result<()> {
+        self.require_no_nests()?;
         region.require_fit(self.problem.cells, values)?;
         self.settle()?;
         let value = |name: &str, place: [u32; 2]| match values[region.index_of(place)] {

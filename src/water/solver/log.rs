@@ -118,7 +118,7 @@ pub(super) struct Log {
     sites: Sites,
     wet_depth: f64,
     /// After the latest step.
-    now: Sample,
+    pub now: Sample,
     /// The samples taken at multiples of `gauge_every`.
     sampled: u64,
     last_sample_time: f64,

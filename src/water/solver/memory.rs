@@ -17,6 +17,7 @@ use super::encoding::{Depths, Encoding, Sample};
 use super::forcing::{Sources, fed_series};
 use super::gauge_cells::GaugeCells;
 use super::ground::{Ground, Planes, widened};
+use super::nests::Rim;
 use super::outline::Outline;
 use super::rain_feed::{RainFeed, Ring};
 use super::rupture::MovingGround;
@@ -29,6 +30,7 @@ use super::tiling::{HALO, Tiles};
 use super::weirs::Weirs;
 use crate::Result;
 use crate::grid::{Extent, Field, Layout, RECORDS, balanced_partition, parallel_map};
+use crate::water::nest::MAY_NEST;
 use crate::water::problem::{Inflow, Problem};
 use crate::water::{Options, Tiling};
 
@@ -73,6 +75,9 @@ pub(super) struct Memory {
     pub progress: Buffer<Progress>,
     pub records: Buffer<Progress>,
     pub readings: Buffer<Real>,
+    /// If this grid is a nest, and those of the nests that it feeds.
+    pub rim: Option<Arc<Rim>>,
+    pub nest_rims: Vec<Arc<Rim>>,
     pub bytes: u64,
 }
 
@@ -198,8 +203,12 @@ impl Memory {
             bytes: Ring::of(problem).bytes(precision) * layout.slabs.len() as u64,
         };
         let faces = boundaries.conditions.len();
+        let nesting = problem.nesting.as_ref().filter(|_| MAY_NEST);
+        let rim = nesting.map(|it| Rim::new(device, problem, it, &encoding).map(Arc::new));
         let mut memory = Self {
             conduits: Conduits::new(problem, &conduits, &mut tables, faces, &mut allocator)?,
+            rim: rim.transpose()?,
+            nest_rims: Vec::new(),
             states: [
                 new_state(device, &layout, &encoding)?,
                 new_state(device, &layout, &encoding)?,

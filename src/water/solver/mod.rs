@@ -28,6 +28,7 @@ mod initial;
 mod kernel;
 mod log;
 mod memory;
+mod nests;
 mod outline;
 mod peaks;
 mod rain_feed;
@@ -48,6 +49,7 @@ mod tiling;
 mod volume;
 mod weirs;
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -73,6 +75,7 @@ use kernel::Kernels;
 use log::Log;
 use marsilea_device::{Device, Element, Real};
 use memory::Memory;
+use nests::Nest;
 use shared::Progress;
 use step::current_state;
 use stepping::Readback;
@@ -100,6 +103,9 @@ pub struct Solver {
     bed_edits: u64,
     /// The last snapshot's memory.
     spare: Option<Arc<grid::Field<Real>>>,
+    nests: Vec<Nest>,
+    /// Those that wait for the values of a nest.
+    held_samples: VecDeque<Sample>,
 }
 
 impl fmt::Debug for Solver {
@@ -136,6 +142,15 @@ impl Solver {
 
     /// As `from_problem`, but it does not wait to hear of the initial state.
     pub(crate) fn start(device: &Device, problem: &Problem, options: &Options) -> Result<Self> {
+        if problem.nesting.is_some() {
+            let reason = "a nest runs only as a part of the scenario that holds it";
+            return Err(Error::Usage(reason.to_owned()));
+        }
+        Self::start_grid(device, problem, options)
+    }
+
+    /// The main grid or a nest, with the nests inside it.
+    fn start_grid(device: &Device, problem: &Problem, options: &Options) -> Result<Self> {
         let info = device.info();
         if !info.supports(options.precision) {
             return Err(Error::NoDevice(format!(
@@ -144,7 +159,7 @@ impl Solver {
             )));
         }
         problem.check()?;
-        let (memory, sites) = Memory::new(device, problem, options)?;
+        let (mut memory, sites) = Memory::new(device, problem, options)?;
         let mut log = Log::new(problem, &memory.ground, sites, options.keeps_peaks())?;
         let fill = || -> Result<_> {
             let (ground, state) = (&memory.ground, &memory.states[0]);
@@ -160,6 +175,8 @@ impl Solver {
         let ((rain_shares, initial_volume), kernels) = (filled?, kernels?);
         log.rain_area = rain_shares.total * problem.cell_area();
         log.initial_volume = initial_volume;
+        let nests = Nest::all(device, problem, options)?;
+        memory.nest_rims = nests.iter().map(Nest::rim).collect();
 
         let (controller, batches, batches_after_rupture) =
             record_steps(device, kernels, problem, options, &memory, rain_shares)?;
@@ -179,6 +196,8 @@ impl Solver {
             samples: Vec::new(),
             bed_edits: 0,
             spare: None,
+            nests,
+            held_samples: VecDeque::new(),
         };
         solver.examine_state(None)?;
         Ok(solver)
@@ -253,19 +272,21 @@ impl Solver {
         (self.view_after_waiting()?).statistics(problem, log.initial_volume, log.latest.budget)
     }
 
-    /// What each gauge has seen, in the scenario's order.
+    /// What each gauge has seen on the finest grid that holds it, in the scenario's order.
     pub fn gauges(&self) -> Vec<GaugeSummary> {
-        self.log.gauges.clone()
+        self.finest(self.log.gauges.clone(), |it| &it.gauges, Self::gauges)
     }
 
     /// What has crossed each section, in the scenario's order.
     pub fn sections(&self) -> Vec<FlowSummary> {
-        self.log.flows[..self.problem.sections.len()].to_vec()
+        let own = self.log.flows[..self.problem.sections.len()].to_vec();
+        self.finest(own, |it| &it.sections, Self::sections)
     }
 
     /// What has passed each structure, in the order of [`Scenario::structures`].
     pub fn structures(&self) -> Vec<FlowSummary> {
-        self.log.flows[self.problem.sections.len()..].to_vec()
+        let own = self.log.flows[self.problem.sections.len()..].to_vec();
+        self.finest(own, |it| &it.structures, Self::structures)
     }
 
     /// How many faces of the outfalls became which kind.
@@ -313,7 +334,8 @@ impl Solver {
     }
 
     pub(crate) fn device_bytes(&self) -> u64 {
-        self.memory.bytes
+        let nests = self.nests.iter().map(|nest| nest.solver.device_bytes());
+        self.memory.bytes + nests.sum::<u64>() + self.memory.rim.as_ref().map_or(0, |it| it.bytes())
     }
 
     /// Makes the refusals of a bed's boundaries that otherwise wait for a run.
@@ -327,7 +349,11 @@ impl Solver {
     /// The device memory that the fields of a run take.
     pub(crate) fn bytes_needed(problem: &Problem, options: &Options) -> u64 {
         let depths = encoding::Sample::of(problem).depths(problem, options);
-        memory::field_bytes(problem, options, depths)
+        let nests = problem
+            .nests
+            .iter()
+            .map(|it| Self::bytes_needed(it, options));
+        memory::field_bytes(problem, options, depths) + nests.sum::<u64>()
     }
 
     /// The least traffic to and from the device's memory that one step over every cell causes.

@@ -73,10 +73,10 @@ impl Solver {
         builder.add_array(array, move |writer| writer.numbers(&numbers));
         let state = self.view().state;
         state.save(&self.device, self.water_array(depths), builder)?;
-        let maxima = memory.maxima.as_ref();
-        maxima.map_or(Ok(()), |field| {
-            field.save(&self.device, self.maxima_array(), builder)
-        })
+        if let Some(field) = &memory.maxima {
+            field.save(&self.device, self.maxima_array(), builder)?;
+        }
+        self.save_nests(builder)
     }
 
     /// Only the driven faces' are read by the controller, or gathered. The others count as zero.
@@ -140,7 +140,8 @@ impl Solver {
         if reader.version == 1 {
             self.complete_first_version()?;
         }
-        self.start_controller(RESUME, self.next_pause())
+        self.start_controller(RESUME, self.next_pause())?;
+        self.restore_nests(reader)
     }
 
     /// Version 1 kept no peaks, and its runs could lose water to rounding.

@@ -18,6 +18,9 @@ impl Solver {
 
     /// No batch may be in flight.
     pub(crate) fn replace_series(&mut self, old: &Series, new: &Series) -> Result<()> {
+        for nest in &mut self.nests {
+            nest.solver.replace_series(old, new)?;
+        }
         // A large grid's kernel leaves out the rain and the sinks of a run that has none.
         let parts = |problem: &Problem| (problem.rain.is_zero(), has_sinks(problem));
         let before = parts(&self.problem);

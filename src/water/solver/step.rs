@@ -6,6 +6,7 @@ use super::controller::Controller;
 use super::encoding::Depths;
 use super::gather::gather_reports;
 use super::memory::{Memory, has_sinks, infiltrates};
+use super::nests::Rim;
 use super::rain_feed::Ring;
 use super::rupture::Moves;
 use super::shared::{AFTER_STEP, CURVE_NUMBER, GREEN_AMPT, INITIAL_AND_CONTINUING, Mesh};
@@ -37,6 +38,8 @@ pub(super) fn steps(
     let add_up_weirs = Vec::from_iter(memory.weirs.add_up(device, memory)?);
     let open_breaches = Vec::from_iter(memory.open_breaches(device)?);
     let gather = gather_reports(device, memory)?;
+    let follow = |rim: &Rim| rim.follow(device, memory, None);
+    let follow_parent = Vec::from_iter(memory.rim.as_deref().map(follow).transpose()?);
     let control_time_step = [controller.launch(memory, AFTER_STEP, 0.0)?];
     let read_gauges = memory.gauge_cells.launches(device, memory)?;
     let step = |launch_count, move_ground: &Moves| -> Result<Vec<Command>> {
@@ -47,6 +50,10 @@ pub(super) fn steps(
             move_water = conduits.transfers(kernel, memory, old)?;
             report_patches = conduits.reports(kernel, memory, new)?;
         }
+        let mut feed_nests = Vec::new();
+        for rim in &memory.nest_rims {
+            feed_nests.extend(rim.record(device, (problem, memory), launch_count + 1)?);
+        }
         Ok([
             &move_water[..],
             &move_ground.before,
@@ -56,8 +63,10 @@ pub(super) fn steps(
             &report_patches,
             &add_up_weirs,
             &gather,
+            &follow_parent,
             &control_time_step,
             &open_breaches,
+            &feed_nests,
         ]
         .concat())
     };

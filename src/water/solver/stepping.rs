@@ -8,7 +8,7 @@ use marsilea_device::{Read, Real, Recording};
 use super::edit::EditedRows;
 use super::log::{PendingOutput, SAME_TIME, multiple};
 use super::memory::Memory;
-use super::shared::{NEVER, NEW_STATE, PAUSED, Progress, RESUME, RUNNING, UNPHYSICAL};
+use super::shared::{NEVER, NEW_STATE, PAUSED, Progress, RESUME, RESUME_NEST, RUNNING, UNPHYSICAL};
 use super::{Solver, breakdown};
 use crate::grid::{Mode, RECORDS};
 use crate::{Error, Result};
@@ -111,8 +111,14 @@ impl Solver {
 
     /// Plans the next step, and sets the time at which the device pauses. No batch may be in flight.
     pub(super) fn start_controller(&mut self, cause: u32, until: f64) -> Result<()> {
-        let launch = self.controller.launch(&self.memory, cause, until)?;
-        self.device.record(&[launch])?.submit()?;
+        let launches = match self.memory.rim.as_ref().filter(|_| cause == RESUME) {
+            Some(rim) => vec![
+                rim.follow(&self.device, &self.memory, Some(until))?,
+                self.controller.launch(&self.memory, RESUME_NEST, until)?,
+            ],
+            None => vec![self.controller.launch(&self.memory, cause, until)?],
+        };
+        self.device.record(&launches)?.submit()?;
         self.progress.until = until;
         if self.progress.status == PAUSED {
             self.progress.status = RUNNING;
@@ -137,20 +143,27 @@ impl Solver {
         self.submit_steps(last_step, mode)
     }
 
-    fn submit_steps(&mut self, last_step: u64, mode: Mode) -> Result<()> {
+    pub(super) fn submit_steps(&mut self, last_step: u64, mode: Mode) -> Result<()> {
         let last_launch = last_step.saturating_add(self.empty_steps);
+        // A nest's rim holds only so many steps.
+        let mode = if self.nests.is_empty() {
+            mode
+        } else {
+            Mode::Blocking
+        };
         let read = || Readback::start(&self.memory);
         (self.batches).submit(last_launch, mode, Recording::submit, read)
     }
 
     /// Logs the oldest batch in flight. False if there is none to take.
-    fn receive(&mut self, mode: Mode) -> Result<bool> {
+    pub(super) fn receive(&mut self, mode: Mode) -> Result<bool> {
         let Some(readback) = self.batches.oldest(mode, Readback::has_arrived)? else {
             return Ok(false);
         };
         if let Some(edit) = readback.edit {
             self.account_for(edit)?;
         }
+        let first_sample = self.log.pending.samples.len();
         self.log_records(&readback.records.wait()?, &readback.readings.wait()?);
         if self.progress.status != RUNNING {
             self.batches
@@ -165,6 +178,7 @@ impl Solver {
             self.log.pending.frame_due = true;
             self.frames += 1;
         }
+        self.lead_nests(first_sample)?;
         Ok(true)
     }
 
@@ -183,12 +197,13 @@ impl Solver {
                 let count = readings.len() / RECORDS;
                 let readings = &readings[place(launch_count) * count..][..count];
                 (self.log).add(&self.problem, &self.progress, &record, readings);
+                (self.nests.iter_mut()).for_each(|nest| nest.parent_reached(record.time));
             }
             self.progress = record;
         }
     }
 
-    fn breakdown(&self, mode: Mode) -> Result<Error> {
+    pub(super) fn breakdown(&self, mode: Mode) -> Result<Error> {
         let (view, step) = (self.view(), self.latest().number);
         match breakdown::explain(&self.problem, view, &self.progress, step) {
             // A browser cannot wait for the cells that would explain it.

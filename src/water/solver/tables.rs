@@ -60,6 +60,14 @@ impl Tables {
         }
         (weirs.tiles(problem, tiles)).for_each(|tile| records[tile].special_faces |= WEIR_FACES);
         keep_active(&mut records, boundaries, tiles, layout);
+        // Its parent may bring water to any face of a nest's edges.
+        for face in problem
+            .nesting
+            .iter()
+            .flat_map(|it| it.faces(problem.cells))
+        {
+            records[tiles.of(face.cell)].active_until = ALWAYS;
+        }
 
         let probes = sites.readings.len() * PROBES_PER_READING as usize;
         let length = boundaries.conditions.len().max(lists.len()).max(probes);

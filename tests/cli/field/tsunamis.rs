@@ -1,4 +1,4 @@
-//! Two real tsunamis, against the records of buoys in the deep ocean.
+//! Real tsunamis, against the records of buoys in the deep ocean and a survey of run-up.
 
 use super::*;
 
@@ -86,4 +86,80 @@ fn tohoku() {
             between("its delay", delay, [-300.0, 60.0]);
         }
     }
+}
+
+/// The highest level on ground that began dry in each cell of a nest, with the cell's centre.
+fn flooded_land(case: &Case, nest: &str) -> Vec<([f64; 2], f64)> {
+    let read = |map| Raster::read(&case.folder.path(&format!("case/{nest}/{map}.tif"))).unwrap();
+    let (levels, depths) = (read("max_level"), read("inundation"));
+    let (frame, cells) = (levels.frame, levels.values.iter().zip(&depths.values));
+    let flooded = cells.enumerate().filter(|(_, (_, depth))| !depth.is_nan());
+    let centre = |at: usize| {
+        [
+            frame.centre(0, at % frame.cells[0]),
+            frame.centre(1, at / frame.cells[0]),
+        ]
+    };
+    flooded
+        .map(|(at, (level, _))| (centre(at), f64::from(*level)))
+        .collect()
+}
+
+#[test]
+#[ignore = "slow, and needs the public data"]
+fn okushiri() {
+    /// In metres. Nine in ten of the survey's points lie this near to the terrain's shore.
+    const NEARBY: f64 = 300.0;
+    let Some(case) = Case::new("okushiri-1993", "okushiri") else {
+        return;
+    };
+    let report = case.run();
+    let gully = &report["nests"]["monai-valley"]["run_up"];
+    between(
+        "the gully's run-up",
+        gully["value"].as_f64().unwrap(),
+        [25.0, 35.0],
+    );
+    let distance =
+        |a: [f64; 2], b: [f64; 2]| ((a[0] - b[0]) * 82_700.0).hypot((a[1] - b[1]) * 111_100.0);
+    let at = [0, 1].map(|axis| gully["at"][axis].as_f64().unwrap());
+    at_most(
+        "its distance from the survey's",
+        distance(at, [139.4249, 42.0990]),
+        50.0,
+    );
+
+    // From the finest. A cell counts unless a finer nest covers it.
+    let (mut land, mut covered) = (Vec::new(), Vec::<[f64; 4]>::new());
+    for nest in ["monai-valley", "monai-coast", "aonae", "island"] {
+        let is_covered = |[x, y]: [f64; 2]| {
+            covered
+                .iter()
+                .any(|it| (it[0]..it[2]).contains(&x) && (it[1]..it[3]).contains(&y))
+        };
+        land.extend(
+            flooded_land(&case, nest)
+                .into_iter()
+                .filter(|it| !is_covered(it.0)),
+        );
+        covered.push(
+            [0, 1, 2, 3].map(|k| report["nests"][nest]["nest"]["edges"][k].as_f64().unwrap()),
+        );
+    }
+    let log_ratio = |(_, row): &(String, Vec<f64>)| {
+        let far = |cell: &([f64; 2], f64)| distance(cell.0, [row[0], row[1]]);
+        // A point further from any flooded land is compared with the nearest.
+        let reach = land
+            .iter()
+            .map(far)
+            .fold(f64::INFINITY, f64::min)
+            .max(NEARBY);
+        let near = land.iter().filter(|cell| far(cell) <= reach);
+        (row[2] / near.map(|cell| cell.1).fold(f64::NEG_INFINITY, f64::max)).ln()
+    };
+    let logs = Vec::from_iter(case.points("runup.csv").iter().map(log_ratio));
+    let mean = logs.iter().sum::<f64>() / logs.len() as f64;
+    between("observed over computed", mean.exp(), [0.8, 1.25]);
+    let spread = root_mean_square(logs.iter().map(|it| it - mean));
+    at_most("its geometric spread", spread.exp(), 1.6);
 }

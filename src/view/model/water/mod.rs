@@ -73,6 +73,10 @@ pub fn start_scenario(
     precision: Precision,
     strokes: &[Stroke],
 ) -> Result<Simulation> {
+    if let Some(nest) = scenario.problem.nests.first() {
+        let cause = "the viewer shows one grid; run a scenario with nests by `marsilea water`";
+        return Err(nest.origin.error(cause.to_owned()));
+    }
     let bed = EditedBed::new(&scenario.problem, strokes);
     scenario.problem.bed = bed.bed();
     // A run keeps the maxima only if it has maps, and "Max depth" shows them.

@@ -16,6 +16,7 @@ mod field;
 mod geometry;
 mod landscape;
 mod losses;
+mod nest;
 mod places;
 mod series;
 mod shapes;
@@ -36,6 +37,7 @@ pub use landscape::Landscape;
 pub use losses::{GreenAmpt, Losses};
 pub use marsilea_io::series::{After, Between, GapMark, SeriesFile};
 pub use marsilea_io::series::{GridGaps, RainGridFile};
+pub use nest::Nest;
 pub(super) use places::given;
 pub use places::{Gauge, Inflow, NOWHERE, Section};
 pub use series::Series;
@@ -84,6 +86,9 @@ pub struct Description {
     /// The parts of an earthquake.
     #[serde(skip_serializing_if = "is_default")]
     pub fault: Vec<Fault>,
+    /// Finer grids inside it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub nest: Vec<Nest>,
     /// What lies beyond the edges.
     #[serde(skip_serializing_if = "is_default")]
     pub boundary: Boundaries,
@@ -333,7 +338,9 @@ impl Description {
             &mut self.initial.discharge_y,
             &mut self.rain.pattern,
         ];
-        for field in fields.into_iter().flatten().chain(self.losses.fields()) {
+        let nests = self.nest.iter_mut().map(|nest| &mut nest.bed);
+        let fields = fields.into_iter().chain(nests).flatten();
+        for field in fields.chain(self.losses.fields()) {
             match field {
                 Spatial::List(entries) => entries.iter_mut().for_each(&mut *visit),
                 field => visit(field),

@@ -14,6 +14,7 @@ use marsilea_io::raster::Store;
 use marsilea_io::text::{self, quoted};
 
 pub(crate) use self::names::ENVELOPE;
+pub(super) use self::names::folder_fault;
 use self::names::{Combination, combinations};
 use self::template::Filling;
 use super::description::{Description, Events, Spatial};

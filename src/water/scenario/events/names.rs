@@ -94,7 +94,7 @@ fn check_keys(events: &Events, source: &Source) -> Result<()> {
     Ok(())
 }
 
-fn folder_fault(name: &str) -> Option<&'static str> {
+pub(in crate::water::scenario) fn folder_fault(name: &str) -> Option<&'static str> {
     let name = name.to_lowercase();
     let stem = name.split('.').next().unwrap_or_default().trim_end();
     let is_port = stem.len() == 4

@@ -48,6 +48,9 @@ impl Resolver<'_> {
         for (entry, stated) in entries.iter().zip(&self.description.weir) {
             let key = format!("{}.breach", entry.key);
             for (key, stated) in source.items(&key, &stated.breach, MAX_BREACHES)? {
+                if self.within.is_some() && site.place_inside(stated.at).is_none() {
+                    continue;
+                }
                 let (weir, breach) = self.breach(&key, stated, entry, site, problem)?;
                 let own = laid.between(weir, [f64::NEG_INFINITY, f64::INFINITY]);
                 let own = own.map(|at| (at, &laid.stretches[at]));

@@ -52,7 +52,7 @@ impl Resolver<'_> {
                 }
                 (problem.rupture, greatest) = (Some(rupture), greatest.max(most));
             }
-            if greatest < LEAST_UPLIFT {
+            if greatest < LEAST_UPLIFT && self.within.is_none() {
                 let (at, extent) = (faults[0].at, extent(&site.frame));
                 let cause = format!(
                     "the earthquake moves no cell by a millimetre; it is at {at:?}, and the grid has {extent}"

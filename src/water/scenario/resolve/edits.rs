@@ -67,7 +67,7 @@ impl Resolver<'_> {
             (beyond[axis] - own[axis]).max(own[axis + 2] - beyond[axis + 2])
         };
         let is_cut = (0..2).any(|axis| overhang(axis) > site.frame.cell_size[axis]);
-        if is_cut && grid.size.is_none() {
+        if is_cut && grid.size.is_none() && self.within.is_none() {
             let note = format!(
                 "{} reaches beyond the grid, whose edge cuts it",
                 features.name()

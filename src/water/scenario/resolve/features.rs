@@ -74,11 +74,13 @@ impl Resolver<'_> {
         site: &Site,
         cells: usize,
     ) -> Result<Features> {
+        // They may well miss a nest.
+        let frame = self.within().map_or(site.frame, |it| it.main.site.frame);
         let Frame {
             origin, cell_size, ..
-        } = site.frame;
+        } = frame;
         let around = Frame {
-            cells: site.frame.cells.map(|count| count + 2 * cells),
+            cells: frame.cells.map(|count| count + 2 * cells),
             origin: [0, 1].map(|axis| origin[axis] - cells as f64 * cell_size[axis]),
             cell_size,
         };

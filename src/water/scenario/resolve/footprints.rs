@@ -120,12 +120,20 @@ impl Resolver<'_> {
                 )),
             });
         }
-        if placed.iter().all(|it| it.is_err()) {
+        // What is too small for the main grid may still act on a nest.
+        let may_act = |it: &std::result::Result<_, &str>| match it {
+            Err(fault) => !self.description.nest.is_empty() && *fault == FAULTS[1],
+            Ok(_) => true,
+        };
+        if self.within.is_some() {
+            notes.clear();
+        } else if !placed.iter().any(may_act) {
             let cause = format!("this would have no effect: {}", notes.join("; "));
             return Err(self.source.error(key, cause));
         }
         for note in notes {
-            self.warn(key, &format!("{note}, and has no effect"));
+            let grid = ["", " on the main grid"][usize::from(!self.description.nest.is_empty())];
+            self.warn(key, &format!("{note}, and has no effect{grid}"));
         }
         features.retain(placed.iter().map(|it| it.is_ok()));
         Ok((features, placed.into_iter().flatten().collect()))

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use marsilea_io::raster::{
-    Crs, CrsKind, Dataset, Frame, Layer, Quantity, Raster, Relief, Resampling,
-};
+use marsilea_io::raster::{Crs, CrsKind, Frame, Layer, Quantity, Raster, Relief, Resampling};
 use marsilea_io::text::rounded;
 
 use super::Resolver;
@@ -98,16 +96,30 @@ impl Resolver<'_> {
             ("depth", initial.depth.as_ref()),
         ];
         self.source.at_most_one("initial", water)?;
-        let (mut given, mut terrain) = (Vec::new(), None::<Dataset>);
+        let (mut given, mut terrain) = (Vec::new(), self.terrain.take());
         for (role, field) in fields(self.description) {
-            let entries = self.entries(role.key, field, role.quantity, &mut terrain)?;
+            let mut entries = self.entries(role.key, field, role.quantity, &mut terrain)?;
+            if role.key == BED {
+                entries = self.within().map_or(entries, |it| it.beds.clone());
+                self.bed_entries = entries.clone();
+            }
+            // A roughness cannot be guessed, so one that misses a nest is refused as on any grid.
+            if let Some(within) = self.within()
+                && (role.gaps != Gaps::Mean || entries.iter().any(|it| within.meets(it)))
+            {
+                entries.retain(|it| within.meets(it));
+            }
             given.push((role, field, entries));
         }
+        self.terrain = terrain;
         let first = given
             .iter()
             .map(|(.., entries)| entries)
             .find(|it| !it.is_empty());
-        let site = self.site(first.map_or(&[], Vec::as_slice))?;
+        let site = match self.within() {
+            Some(within) => within.site.clone(),
+            None => self.site(first.map_or(&[], Vec::as_slice))?,
+        };
 
         let mut problem = Problem::new(site.frame.cells.map(|n| n as u32), site.cell_size());
         problem.sphere = self.sphere(&site)?;
@@ -116,11 +128,11 @@ impl Resolver<'_> {
             let unit = role.unit();
             let (base, shapes) = field.base_and_shapes();
             let mut map = match *base {
-                [] => Map::Constant(if role.gaps == Gaps::Zero {
-                    0.0
-                } else {
-                    f64::NAN
-                }),
+                _ if !entries.is_empty() => self.shared_map(role.key, &site, |resolver| {
+                    let map = resolver.raster_map(*role, entries, &site)?;
+                    let is_resampled = map.raster.frame != map.grid;
+                    Ok((resolver.finished(*role, map, &problem.bed)?, is_resampled))
+                })?,
                 [Spatial::Number(value)] => {
                     self.source.check(role.key, value, role.bounds)?;
                     Map::Constant(value * unit)
@@ -129,11 +141,8 @@ impl Resolver<'_> {
                     let [west, south] = site.frame.origin;
                     problem.map(move |x, y| landscape.at(west + x, south + y) * unit)
                 }
-                _ => self.shared_map(role.key, &site, |resolver| {
-                    let map = resolver.raster_map(*role, entries, &site)?;
-                    let is_resampled = map.raster.frame != map.grid;
-                    Ok((resolver.finished(*role, map, &problem.bed)?, is_resampled))
-                })?,
+                _ if role.gaps == Gaps::Zero => Map::ZERO,
+                _ => Map::Constant(f64::NAN),
             };
             if !shapes.is_empty() {
                 map = self.overlaid(*role, field, map, &site, &problem)?;

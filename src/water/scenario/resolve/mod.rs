@@ -18,6 +18,7 @@ mod forcing;
 mod gaps;
 mod losses;
 mod maps;
+mod nests;
 mod pits;
 mod places;
 mod rain_grid;
@@ -31,11 +32,17 @@ mod structures;
 mod voids;
 mod weir_checks;
 mod weirs;
+mod within;
 
 use std::collections::HashSet;
 use std::io::ErrorKind;
+use std::mem::take;
 
+use marsilea_io::raster::Dataset;
+
+use self::rasters::Entry;
 pub(super) use self::series::replacement;
+use self::within::Within;
 use super::description::{Description, ExtraMap, Spatial};
 use super::files::Files;
 use super::limits::*;
@@ -45,6 +52,7 @@ use super::{Forcing, SeriesSummary};
 use crate::water::Map;
 use crate::water::cell_set::CellSet;
 use crate::water::dem::Dem;
+use crate::water::nest::MAY_NEST;
 use crate::water::problem::{Problem, Water};
 use crate::water::weirs::Barriers;
 use crate::{Error, Result};
@@ -58,6 +66,7 @@ pub(super) struct Resolved {
     pub forcings: Vec<Forcing>,
     pub magnitude: Option<f64>,
     pub warnings: Vec<String>,
+    pub nests: Vec<Resolved>,
 }
 
 /// The bed and the initial water as plain resampling of their rasters gives them, before gaps are
@@ -89,6 +98,11 @@ struct Resolver<'a> {
     /// Whether a real terrain has walls all round, only because no boundary is stated.
     is_boxed: bool,
     unfilled: Unfilled,
+    /// The first raster, which sets the coordinates, and those of the main grid's bed.
+    terrain: Option<Dataset>,
+    bed_entries: Vec<Entry>,
+    /// If the grid is a nest.
+    within: Option<&'a Within<'a>>,
 }
 
 pub(super) fn resolve(
@@ -98,53 +112,70 @@ pub(super) fn resolve(
 ) -> Result<Resolved> {
     let mut resolver = Resolver::new(description, source, files);
     resolver.check_settings()?;
-    let (site, mut problem) = resolver.site_and_maps()?;
-    let (surveyed, displacement) = (problem.bed.clone(), problem.uplift.take());
-    resolver.settings(&mut problem)?;
-    resolver.regions(&site, &mut problem)?;
-    resolver.fill_pits(&site, &mut problem)?;
-    resolver.edits(&site, &mut problem)?;
-    let mut mapped_dem = resolver.sills(&site, &surveyed, &mut problem)?;
-    resolver.weirs(&site, &mut problem)?;
-    resolver.forcing(&site, &mut problem)?;
-    resolver.losses(&mut problem)?;
-    resolver.gauges(&site, &mut problem)?;
-    resolver.keep_to_own_sides(&mut problem)?;
-    resolver.sections(&site, &mut problem)?;
-    if description.scheme.is_flat() {
-        resolver.require_flat(&problem)?;
-    }
-    let sea = resolver.sea(&site, &problem)?;
-    problem.regions.splice(..0, sea);
-    let magnitude = resolver.earthquake(&site, displacement, &mut problem)?;
-    if let Some((dem, uplift)) = mapped_dem.as_mut().zip(problem.displacement()) {
-        dem.raise(&uplift);
-    }
-    let (mut warnings, mut seen) = (resolver.warnings, HashSet::new());
-    warnings.retain(|warning| seen.insert(warning.clone()));
-    // A grid of rain is no series.
-    let rain = Forcing::of_rain(&problem.rain).into_iter();
-    let rain = rain.filter(|_| problem.rain_grid.is_none());
-    let mut forcings = Vec::from_iter(rain.chain(resolver.forcings));
-    for forcing in forcings
-        .iter_mut()
-        .filter(|it| !it.table.starts_with("pump"))
-    {
-        forcing.is_boxed = resolver.is_boxed;
-    }
-    Ok(Resolved {
-        forcings,
-        magnitude,
-        problem,
-        site,
-        mapped_dem,
-        unfilled: resolver.unfilled,
-        series: resolver.series,
-        warnings,
-    })
+    let mut main = resolver.grid()?;
+    resolver.nests(&mut main)?;
+    Ok(main)
 }
 
 impl<'a> Resolver<'a> {
+    /// Lays the scenario on the main grid, or on one nest.
+    fn grid(&mut self) -> Result<Resolved> {
+        let (site, mut problem) = self.site_and_maps()?;
+        let (surveyed, displacement) = (problem.bed.clone(), problem.uplift.take());
+        self.settings(&mut problem)?;
+        self.regions(&site, &mut problem)?;
+        self.fill_pits(&site, &mut problem)?;
+        self.edits(&site, &mut problem)?;
+        let mut mapped_dem = self.sills(&site, &surveyed, &mut problem)?;
+        self.weirs(&site, &mut problem)?;
+        match self.within() {
+            Some(within) => self.nested_forcing(within, &mut problem)?,
+            None => self.forcing(&site, &mut problem)?,
+        }
+        self.losses(&mut problem)?;
+        match self.within() {
+            Some(within) => self.nested_instruments(within, &mut problem),
+            None => self.gauges(&site, &mut problem)?,
+        }
+        self.keep_to_own_sides(&mut problem)?;
+        if self.within.is_none() {
+            self.sections(&site, &mut problem)?;
+        }
+        if self.description.scheme.is_flat() {
+            self.require_flat(&problem)?;
+        }
+        let sea = self.sea(&site, &problem)?;
+        problem.regions.splice(..0, sea);
+        problem.nesting = (self.within().map(|it| self.nesting(it, &problem))).transpose()?;
+        let magnitude = self.earthquake(&site, displacement, &mut problem)?;
+        if let Some((dem, uplift)) = mapped_dem.as_mut().zip(problem.displacement()) {
+            dem.raise(&uplift);
+        }
+        let (mut warnings, mut seen) = (take(&mut self.warnings), HashSet::new());
+        warnings.retain(|warning| seen.insert(warning.clone()));
+        // A grid of rain is no series.
+        let rain = Forcing::of_rain(&problem.rain).into_iter();
+        let rain = rain.filter(|_| problem.rain_grid.is_none());
+        let mut forcings = Vec::from_iter(rain.chain(take(&mut self.forcings)));
+        for forcing in forcings
+            .iter_mut()
+            .filter(|it| !it.table.starts_with("pump"))
+        {
+            forcing.is_boxed = self.is_boxed;
+        }
+        Ok(Resolved {
+            forcings,
+            magnitude,
+            problem,
+            site,
+            mapped_dem,
+            unfilled: take(&mut self.unfilled),
+            series: take(&mut self.series),
+            nests: Vec::new(),
+            warnings,
+        })
+    }
+
     fn new(description: &'a Description, source: &'a Source, files: &'a dyn Files) -> Self {
         Self {
             description,
@@ -160,7 +191,14 @@ impl<'a> Resolver<'a> {
             barriers: Barriers::default(),
             is_boxed: false,
             unfilled: Unfilled::default(),
+            terrain: None,
+            bed_entries: Vec::new(),
+            within: None,
         }
+    }
+
+    fn within(&self) -> Option<&'a Within<'a>> {
+        self.within.filter(|_| MAY_NEST)
     }
 
     fn warn(&mut self, key: &str, text: &str) {
@@ -243,11 +281,12 @@ impl<'a> Resolver<'a> {
 
     fn settings(&self, problem: &mut Problem) -> Result<()> {
         let (description, output) = (self.description, &self.description.output);
-        problem.origin = self.source.origin("");
+        let origin = self.within().map(|it| it.origin.clone());
+        problem.origin = origin.unwrap_or_else(|| self.source.origin(""));
         problem.scheme = description.scheme;
         problem.gravity = description.gravity.unwrap_or(problem.gravity);
         problem.courant = description.courant;
-        problem.fixed_dt = description.dt;
+        problem.fixed_dt = description.dt.filter(|_| self.within.is_none());
         problem.end_time = description.end_time;
         problem.end_step = description.steps;
         problem.frame_every = output.every;
@@ -302,6 +341,7 @@ impl<'a> Resolver<'a> {
             ("losses", problem.losses.model.is_some(), "losses"),
             ("weir.0", !self.description.weir.is_empty(), "a weir"),
             ("bridge.0", !self.description.bridge.is_empty(), "a bridge"),
+            ("nest.0", !self.description.nest.is_empty(), "a nest"),
             ("rain", !problem.rain.is_zero(), "rain"),
             ("inflow.0", !problem.inflows.is_empty(), "an inflow"),
             (

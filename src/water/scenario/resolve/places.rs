@@ -40,6 +40,10 @@ impl Resolver<'_> {
             );
             let water = source.exactly_one(&key, [("depth", depth), ("level", level)])?;
 
+            if self.within.is_some() {
+                problem.regions.push(Region { shape, water });
+                continue;
+            }
             let length = |axis: usize| f64::from(problem.cells[axis]) * problem.cell_size[axis];
             if let Some([lower, upper]) = shape.corners()
                 && (0..2).any(|axis| upper[axis] <= 0.0 || lower[axis] >= length(axis))

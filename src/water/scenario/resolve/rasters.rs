@@ -22,6 +22,7 @@ pub(super) const UNKNOWN_CRS: &str = "must be a known code such as \"EPSG:27700\
     .prj file, a PROJ string, or \"local\" for metres on no map";
 
 /// The raster of a key, or one of its list.
+#[derive(Clone)]
 pub(super) struct Entry {
     key: String,
     /// What the scenario says of it. An array has no `file`.

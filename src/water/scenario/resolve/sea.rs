@@ -79,6 +79,7 @@ impl Resolver<'_> {
         )?
         .into_iter();
         let cells = match sea.connected_to {
+            _ if let Some(within) = self.within() => within.sea(waters.as_slice(), problem.cells),
             None => {
                 let largest =
                     waters.max_by_key(|it| it.runs().iter().map(|run| run.1.len()).sum::<usize>());

@@ -6,6 +6,7 @@ use super::{Resolver, Unfilled};
 use crate::Result;
 use crate::water::Map;
 use crate::water::dem::Dem;
+use crate::water::scenario::sharing::Sharing;
 use crate::water::scenario::site::Site;
 
 /// A map of more cells is resampled for each event, since keeping it would take over a gibibyte.
@@ -21,7 +22,12 @@ struct Made {
     unfilled: Unfilled,
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    /// Nests share only the files, since an identity does not hold their beds.
+    fn sharing(&self) -> Option<Sharing<'a>> {
+        self.files.sharing().filter(|_| self.within.is_none())
+    }
+
     /// What `make` gives, with its warnings. It may depend on the grid, the bed, `what`, and the `keys`
     /// of the scenario, and may leave nothing else in the resolver.
     pub(super) fn shared<T: Clone + Send + Sync + 'static>(
@@ -31,7 +37,7 @@ impl Resolver<'_> {
         site: &Site,
         make: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let Some(sharing) = self.files.sharing() else {
+        let Some(sharing) = self.sharing() else {
             return make(self);
         };
         let stated: String = keys.iter().map(|key| sharing.identity(key)).collect();
@@ -51,7 +57,7 @@ impl Resolver<'_> {
         site: &Site,
         make: impl FnOnce(&mut Self) -> Result<(Map, bool)>,
     ) -> Result<Map> {
-        let Some(sharing) = self.files.sharing() else {
+        let Some(sharing) = self.sharing() else {
             return Ok(make(self)?.0);
         };
         let (frame, earlier) = (site.frame, self.warnings.len());

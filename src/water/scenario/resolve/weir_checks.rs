@@ -91,7 +91,10 @@ impl Resolver<'_> {
             Some((format!("{} {text}", part.label), is_total))
         };
         let faults: Vec<_> = entry.parts.iter().filter_map(with_label).collect();
-        if faults.len() == entry.parts.len() && faults.iter().all(|(_, is_total)| *is_total) {
+        // A wall that the main grid's ground buries may stand clear of a nest's.
+        let is_idle =
+            faults.len() == entry.parts.len() && faults.iter().all(|(_, is_total)| *is_total);
+        if is_idle && self.description.nest.is_empty() {
             return Err(self.source.error(&entry.key, faults[0].0.clone()));
         }
         for (text, _) in faults.iter().take(MOST_WARNINGS) {

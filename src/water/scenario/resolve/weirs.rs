@@ -59,11 +59,14 @@ impl Resolver<'_> {
             return Ok(());
         };
         self.limit_faces(&first.key, problem)?;
-        let laid = Laid::of(problem)?;
-        for entry in &entries {
+        let (laid, is_main) = (Laid::of(problem)?, self.within.is_none());
+        for entry in entries.iter().filter(|_| is_main) {
             self.check_weir(entry, &laid, site, problem)?;
         }
         self.breaches(&entries, &laid, site, problem)?;
+        if let Some(within) = self.within() {
+            Self::keep_own_weirs(within, problem);
+        }
         self.barriers = Barriers::of(problem);
         Ok(())
     }

@@ -64,7 +64,7 @@ impl<'a> Boundaries<'a> {
             driven: Vec::new(),
             coded_beds,
             outfalls: Outfalls::default(),
-            leaks: !placed.is_empty(),
+            leaks: !placed.is_empty() || problem.nesting.is_some(),
         };
         let far_fields = far_field::of(problem, encoding, &placed)?;
         let may_drain = |(stretch, far): (&Placed, &Vec<far_field::FarField>)| {
