@@ -5,8 +5,8 @@ use marsilea::run::{Run, Settings};
 use marsilea::water::description::Series;
 use marsilea::water::{Attachments, Field, Options, Sample, Scenario, Solver};
 use marsilea_device::testing::devices;
-use marsilea_io::raster::Raster;
 
+use crate::tsunami::{value_at, write_raster};
 use crate::user::{Folder, assert_near, volume};
 
 /// The inner nest comes first, and its cells do not line up with its parent's.
@@ -32,24 +32,6 @@ size = [1300, 1100]
 ratio = 3
 ";
 
-/// A raster of square cells, from a function of their centres.
-fn write_raster(
-    folder: &Folder,
-    name: &str,
-    [nx, ny]: [u32; 2],
-    [west, south, side]: [f64; 3],
-    value: fn(f64, f64) -> f64,
-) {
-    let mut text =
-        format!("ncols {nx}\nnrows {ny}\nxllcorner {west}\nyllcorner {south}\ncellsize {side}\n");
-    let centre = |first: f64, index: u32| first + side * (f64::from(index) + 0.5);
-    for row in (0..ny).rev() {
-        text.extend((0..nx).map(|at| format!("{} ", value(centre(west, at), centre(south, row)))));
-        text.push('\n');
-    }
-    folder.write(name, text);
-}
-
 /// The shore is at x = 2400. The harbour's raster has another bed, and a hollow behind a dune.
 fn coast() -> Folder {
     let folder = Folder::on_cpu();
@@ -68,12 +50,6 @@ fn coast() -> Folder {
     );
     folder.write("s.toml", COAST);
     folder
-}
-
-fn value_at(folder: &Folder, map: &str, point: [f64; 2]) -> f64 {
-    let raster = Raster::read(&folder.path(map)).unwrap();
-    let [i, j] = raster.frame.cell_at(point).unwrap();
-    raster.values[j * raster.frame.cells[0] + i].into()
 }
 
 #[track_caller]
@@ -345,6 +321,10 @@ fn a_bad_nest_is_refused_at_its_line() {
             "21: `nest` needs a `bed`, or else",
         ),
         ("name = 'a'\nbed = 'none.tif'", "23: there is no file"),
+        (
+            &format!("name = 'a'\n{placed}\nbed = {{ file = 'harbour.asc', crs = 'local' }}"),
+            "25: `nest.bed` lies outside its nest",
+        ),
         (
             &format!(
                 "name = 'a'\n{placed}\nratio = 2\n[[pump]]\nname = 'p'\nfrom = [300, 300]\nto = [900, 300]\ndischarge = 1"

@@ -25,8 +25,8 @@ gauge = [{ name = 'buoy', at = [-77.0, -36.0] }]
 initial.sea = { level = 0.0 }
 ";
 
-/// A raster of square cells, from a function of the longitude and the latitude.
-fn write_degrees(
+/// A raster of square cells, from a function of their centres.
+pub fn write_raster(
     folder: &Folder,
     name: &str,
     [nx, ny]: [u32; 2],
@@ -48,7 +48,7 @@ fn write_degrees(
 /// An ocean 4000 m deep, a shelf, a plain a metre high, hills, and a hollow behind those.
 fn coast() -> Folder {
     let folder = Folder::on_cpu();
-    write_degrees(
+    write_raster(
         &folder,
         "bed.asc",
         [100, 100],
@@ -65,7 +65,7 @@ fn coast() -> Folder {
     folder
 }
 
-fn value_at(folder: &Folder, map: &str, point: [f64; 2]) -> f64 {
+pub fn value_at(folder: &Folder, map: &str, point: [f64; 2]) -> f64 {
     let raster = Raster::read(&folder.path(map)).unwrap();
     let [i, j] = raster.frame.cell_at(point).unwrap();
     raster.values[j * raster.frame.cells[0] + i].into()
@@ -252,7 +252,7 @@ fn a_table_of_faults_may_be_in_kilometres_and_place_them_on_a_projection() {
 #[test]
 fn a_wave_goes_round_the_globe_and_a_levee_keeps_the_sea_out() {
     let folder = Folder::on_cpu();
-    write_degrees(
+    write_raster(
         &folder,
         "bed.asc",
         [180, 20],

@@ -35,7 +35,7 @@ def test_the_wave_goes_from_the_fault_to_the_harbour(
         assert port["gauges"][name]["peak_level"] == pytest.approx(level, abs=0.1)
         assert port["gauges"][name]["peak_time"] / 60 == pytest.approx(minutes, abs=0.5)
     assert harbour["run_up"]["value"] == pytest.approx(9.2, abs=0.1)
-    assert "run_up" not in port
+    assert port["run_up"] == harbour["run_up"] | {"nest": "harbour"}
     with rasterio.open("port/harbour/inundation.tif") as inundation:
         area = inundation.read(1, masked=True).count() * np.prod(harbour["cell_size"])
     assert area / 1e4 == pytest.approx(78, abs=1)

@@ -75,13 +75,16 @@ fn by_name<S: Serializer>(nests: &[Report], out: S) -> std::result::Result<S::Ok
 }
 
 /// A peak, with its cell's centre in the terrain's coordinates.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Greatest {
     value: f64,
     at: Option<[f64; 2]>,
     time: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     date: Option<String>,
+    /// If it is in a nest of the grid that reports it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nest: Option<String>,
 }
 
 impl Greatest {
@@ -93,7 +96,8 @@ impl Greatest {
             at.unwrap_or_default(),
             time.unwrap_or_default(),
         );
-        format!("Peak {name}: {value} {unit}{at}{time}\n")
+        let nest = (self.nest.as_ref()).map_or(String::new(), |it| format!(", in the nest {it}"));
+        format!("Peak {name}: {value} {unit}{at}{time}{nest}\n")
     }
 }
 
@@ -108,6 +112,16 @@ impl Report {
                 ..Self::of_grid(nest, own.expect("the solver has these nests"), timing)?
             });
         }
+        // The main grid's cells are too coarse for a run-up, which would pass for the run's.
+        let of_nests = report.nests.iter().filter_map(|it| {
+            let nest = Some(it.name().to_owned());
+            Some(Greatest {
+                nest,
+                ..it.run_up.clone()?
+            })
+        });
+        let all = of_nests.chain(report.run_up.clone());
+        report.run_up = all.max_by(|a, b| a.value.total_cmp(&b.value));
         Ok(report)
     }
 
@@ -156,6 +170,7 @@ impl Report {
             at: (peak.cell).map(|cell| [0, 1].map(|axis| frame.centre(axis, cell[axis] as usize))),
             time: peak.time,
             date: date(peak.time),
+            nest: None,
         };
         let (statistics, peaks) = (solver.statistics()?, solver.peaks()?);
         let mut warnings = scenario.warnings().to_vec();

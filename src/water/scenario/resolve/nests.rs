@@ -244,6 +244,10 @@ impl<'a> Resolver<'a> {
                 },
                 beds: [beds, &wanted.bed].concat(),
             };
+            if !wanted.bed.is_empty() && !wanted.bed.iter().any(|it| within.meets(it)) {
+                let fault = format!("lies outside its nest, which has {}", extent(&site.frame));
+                return Err(self.source.fault(&format!("{}.bed", wanted.key), &fault));
+            }
             let mut resolver = Resolver::new(self.description, self.source, self.files);
             (resolver.within, resolver.terrain) = (Some(&within), self.terrain.clone());
             let mut nest = resolver.grid().map_err(|error| in_nest(name, error))?;

@@ -67,7 +67,8 @@ impl Resolver<'_> {
         })?;
         let mapped = dems.first().filter(|_| description.output.has_fine_depth());
         let mapped = mapped.cloned();
-        if description.output.fine_depth == Some(true) && mapped.is_none() {
+        if description.output.fine_depth == Some(true) && mapped.is_none() && self.within.is_none()
+        {
             let note = match description.output.has_maps() {
                 true => "`fine_depth` has no effect, since the bed is no finer than the grid",
                 false => "`fine_depth` has no effect beside `maps = false`",
