@@ -49,7 +49,7 @@ class Options(TypedDict, total=False):
     """Whether a long call reports on standard error, or a function to call in place of that."""
 
 
-_PATHS = ("out", "image", "movie", "fields", "checkpoint", "resume")
+_PATHS = ("out", "image", "movie", "fields", "probes", "line_outs", "checkpoint", "resume")
 _COUNTS = ("threads", "slabs", "stop_after", "fields_every")
 _FLAGS = ("overwrite", "managed")
 _WORDS = {

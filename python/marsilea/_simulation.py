@@ -94,7 +94,8 @@ class Simulation:
     def advance_to(self, time: float) -> None:
         """Goes on to a time, or to the run's end if that is sooner.
 
-        Water stops exactly there, and gas at the end of the step that reaches it.
+        Water stops exactly there, as does a deck with `exact_end`. Any other stops at the end of
+        the step that reaches it.
         """
         if time < self.time and not self.finished:
             self._require_just_passed(time)

@@ -1,13 +1,18 @@
-"""CloverLeaf's problem: the Euler equations for one ideal gas."""
+"""The Euler equations for one ideal gas: CloverLeaf's problem, and others."""
 
+import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
+import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _options, _page, _simulation
+from ._grid import Grid
+from ._numbers import real_numbers
 from ._options import Path
 from .errors import InputError
 
@@ -15,6 +20,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 __all__ = ["Options", "Result", "Simulation", "run"]
+
+_Values = ArrayLike | Callable[[NDArray[np.float64], NDArray[np.float64]], ArrayLike]
+_VARIABLES = ("density", "energy", "pressure", "velocity_x", "velocity_y", "tracer")
 
 
 class Options(_options.Options, total=False):
@@ -26,6 +34,10 @@ class Options(_options.Options, total=False):
     """A file for the frames: `.nc`, `.pvd` or `.vti`."""
     fields_every: int | None
     """The steps between them."""
+    probes: Path | None
+    """A CSV file for the deck's probes."""
+    line_outs: Path | None
+    """A CSV file for its line-outs."""
 
 
 class Result:
@@ -74,9 +86,16 @@ class Result:
         return facts
 
 
-def run(deck: Path, **options: Unpack[Options]) -> Result:
-    """Runs a deck to its end. `deck` is a path, a built-in name, or the text of a deck."""
-    simulation = Simulation(deck, **options)
+def run(
+    deck: Path, initial: Mapping[str, _Values] | None = None, **options: Unpack[Options]
+) -> Result:
+    """Runs a deck to its end. `deck` is a path, a built-in name, or the text of a deck.
+
+    `initial` replaces what the deck's states give of `density`, `energy` or `pressure`,
+    `velocity_x`, `velocity_y` and `tracer`. Each is a number, an array of `[y, x]` with the
+    southern row first, or a function of arrays of x and y.
+    """
+    simulation = Simulation(deck, initial, **options)
     with simulation._saved_if_interrupted():
         simulation.advance(_simulation.ALL_STEPS)
         return simulation.finish()
@@ -85,17 +104,20 @@ def run(deck: Path, **options: Unpack[Options]) -> Result:
 class Simulation(_simulation.Simulation):
     """A gas that can be stepped, read, changed and saved. It takes the arguments of `run`.
 
-    `density` and `energy` lie on the cells. `velocity_x` and `velocity_y` lie on the nodes, of
-    which there is one more along each side.
+    `density`, `energy` and any `tracer` lie on the cells. `velocity_x` and `velocity_y` lie on the
+    nodes, of which there is one more along each side.
     """
 
-    def __init__(self, deck: Path, **options: Unpack[Options]) -> None:
+    def __init__(
+        self, deck: Path, initial: Mapping[str, _Values] | None = None, **options: Unpack[Options]
+    ) -> None:
         if not isinstance(deck, (str, os.PathLike)):
             raise TypeError(f"a deck is a path, a built-in name or its text, not {type(deck)}")
         if isinstance(deck, str) and "*clover" in deck.lower():
             source = _native.Deck.parse("deck", deck)
         else:
             source = _native.Deck.read(deck)
+        source = _starting_from(source, initial or {})
         super().__init__(source, options, Options.__optional_keys__)
         self._has_result = False
 
@@ -117,3 +139,24 @@ class Simulation(_simulation.Simulation):
 
     def _fields(self) -> xr.Dataset:
         return xr.Dataset({name: self.field(name) for name in self.field_names})
+
+
+def _starting_from(deck: _native.Deck, initial: Mapping[str, _Values]) -> _native.Deck:
+    if "energy" in initial and "pressure" in initial:
+        raise InputError("`initial` has both `energy` and `pressure`; give one")
+    for name, given in initial.items():
+        if name not in _VARIABLES:
+            raise InputError(f"`initial` has no `{name}`; it takes {', '.join(_VARIABLES)}")
+        cells, what = Grid.of(json.loads(deck.about())["grid"]), f"the initial `{name}`"
+        grid = cells.corners() if name.startswith("velocity") else cells
+        values = given(*np.meshgrid(grid.x.values, grid.y.values)) if callable(given) else given
+        if isinstance(values, xr.DataArray) and values.indexes:
+            values = grid.upright(values, what)
+            grid.locate(values, what)
+        array = real_numbers(values, what, np.float64)
+        if array.ndim == 0:
+            array = np.full(grid.shape, array)
+        if array.shape != grid.shape:
+            raise InputError(f"{what} has the shape {array.shape}, and must have {grid.shape}")
+        deck = deck.with_initial(name, array)
+    return deck

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use marsilea::run::Field;
 use marsilea::water::{Attachments, Study, Variable};
 use marsilea::{cli, hydro, water};
+use numpy::PyReadonlyArray2;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -132,19 +133,43 @@ impl Deck {
         guard::call(py, || hydro::Deck::parse(name, text)).map(Self)
     }
 
+    /// A copy whose gas starts from an array of the right shape.
+    fn with_initial(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        values: PyReadonlyArray2<'_, f64>,
+    ) -> PyResult<Self> {
+        use hydro::Variable::*;
+        let values = values.as_slice()?;
+        guard::call(py, || {
+            let variable = match name {
+                "density" => Density,
+                "energy" => Energy,
+                "pressure" => Pressure,
+                "velocity_x" => VelocityX,
+                "velocity_y" => VelocityY,
+                "tracer" => Tracer,
+                _ => return Err(marsilea::Error::Usage(format!("a gas has no `{name}`"))),
+            };
+            let mut deck = self.0.clone();
+            deck.set_initial(variable, values).map(|()| Self(deck))
+        })
+    }
+
     fn about(&self) -> String {
         let deck = &self.0;
         json!({
             "grid": {"cells": deck.cells(), "origin": deck.origin(), "cell_size": deck.cell_size()},
             "warnings": deck.warnings(),
-            "fields": attributes(Self::fields()),
+            "fields": attributes(self.fields()),
         })
         .to_string()
     }
 }
 
 impl Deck {
-    pub fn fields() -> Vec<Named> {
+    pub fn fields(&self) -> Vec<Named> {
         use hydro::Field::*;
         let all = [
             ("density", Density, "density"),
@@ -152,12 +177,13 @@ impl Deck {
             ("velocity_x", VelocityX, "x-component of velocity"),
             ("velocity_y", VelocityY, "y-component of velocity"),
         ];
+        let tracer = (self.0.has_tracer()).then_some(("tracer", Tracer, "tracer per unit mass"));
         let named = |(name, field, description): (_, hydro::Field, &str)| Named {
             name,
             field: field.into(),
             attributes: json!({"long_name": description}),
         };
-        all.map(named).into()
+        all.into_iter().chain(tracer).map(named).collect()
     }
 }
 

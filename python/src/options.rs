@@ -21,6 +21,8 @@ pub struct Options {
     movie: Option<PathBuf>,
     fields: Option<PathBuf>,
     fields_every: Option<u64>,
+    probes: Option<PathBuf>,
+    line_outs: Option<PathBuf>,
     checkpoint: Option<PathBuf>,
     checkpoint_every: Option<f64>,
     resume: Option<PathBuf>,
@@ -59,6 +61,8 @@ impl Options {
         settings.movie = self.movie;
         settings.fields = self.fields;
         settings.fields_every = self.fields_every;
+        settings.probes = self.probes;
+        settings.line_outs = self.line_outs;
         settings.checkpoint = self.checkpoint;
         settings.checkpoint_every = self.checkpoint_every.map(Duration::from_secs_f64);
         settings.resume = self.resume;

@@ -72,7 +72,7 @@ impl Run {
         } else {
             let deck = input.cast::<Deck>()?.get();
             let start = || run::Run::hydro_as(&preferences, devices::open, &deck.0, &settings);
-            (guard::call(py, start)?, Deck::fields())
+            (guard::call(py, start)?, deck.fields())
         };
         let heard = Heard::default();
         let run = Self {

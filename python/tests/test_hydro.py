@@ -61,3 +61,18 @@ def test_a_bad_deck_gets_its_line():
 def test_a_field_that_cannot_be_drawn_is_named():
     with pytest.raises(marsilea.InputError, match="no field `pressure`; there are density"):
         marsilea.hydro.run("sod", stop_after=1).plot("pressure")
+
+
+def test_gas_starts_from_arrays_and_functions():
+    deck = DECK.replace("end_step=30", "gamma=2 exact_end\nprobe x=2 y=1")
+    density = np.linspace(1, 2, 200).reshape(10, 20)
+    initial = {"density": density, "pressure": 3, "tracer": lambda x, y: x + y}
+    gas = Simulation(deck, initial, probes="probes.csv")
+    assert np.allclose(gas.read("energy"), 3 / density)
+    assert gas.read("tracer")[0, 0] == pytest.approx(1.2)
+    gas.advance_to(0.25)
+    assert gas.time == 0.25
+    assert abs(gas.finish().summary["energy_drift"]) < 1e-12
+    assert len(Path("probes.csv").read_text().splitlines()) == gas.step + 2
+    with pytest.raises(marsilea.InputError, match=r"must have \(11, 21\)"):
+        Simulation(deck, {"velocity_x": density})

@@ -1,4 +1,4 @@
-// The pressure or the viscosity on a band of rows. No step stores them, so outputs run this.
+// The viscosity on a band of rows. No step stores it, so outputs run this.
 
 //# import hydro/formulas/viscosity
 //# share Band
@@ -9,8 +9,6 @@ struct Band {
     // How many rows `cells` has below those that are wanted, and how many in all.
     rows_before: u32,
     rows: u32,
-    // If 0, the pressure is wanted.
-    wants_viscosity: u32,
 }
 
 @group(0) @binding(0) var<uniform> band: Band;
@@ -41,10 +39,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x < arrayLength(&stresses) {
         let i = i32(id.x % band.nx);
         let j = i32(id.x / band.nx + band.rows_before);
-        if band.wants_viscosity != 0u {
-            stresses[id.x] = viscosity_at(i, j);
-        } else {
-            stresses[id.x] = pressure(gas_at(i, j));
-        }
+        stresses[id.x] = viscosity_at(i, j);
     }
 }

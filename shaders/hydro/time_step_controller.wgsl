@@ -2,7 +2,7 @@
 // the next time step, decides whether to stop, and leaves a record for the host.
 
 //# import hydro/reduce_diagnostics
-//# share Controls GAMMA_LESS_ONE G_SMALL
+//# share Controls G_SMALL
 
 struct Controls {
     cell_size: CellSize,
@@ -11,6 +11,8 @@ struct Controls {
     end_time: Wide,
     // CloverLeaf adds this to the time before comparing it with `end_time`.
     end_time_slack: Wide,
+    // A shorter time step stops the run.
+    shortest_step: real,
     end_step: u32,
     // How many elements of `tile_diagnostics` are in use.
     tiles: u32,
@@ -40,7 +42,7 @@ fn end_of_step(before: Progress, diagnostics: Diagnostics) -> Progress {
         now.status = UNPHYSICAL;
     } else if now.step > 0u && (out_of_time || now.step >= controls.end_step) {
         now.status = FINISHED;
-    } else if now.dt < SHORTEST_STEP {
+    } else if now.dt < controls.shortest_step {
         now.status = SMALL_TIMESTEP;
     } else {
         now.status = RUNNING;

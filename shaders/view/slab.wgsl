@@ -16,6 +16,8 @@ struct SlabLayout {
     first_stored_row: i32,
     end_stored_row: i32,
     pitch: i32,
+    // For a gas.
+    gamma_less_one: f32,
     // For water: the host's `WaterLayout`.
     state_planes: i32,
     ground_pitch: i32,
@@ -23,7 +25,7 @@ struct SlabLayout {
     datum: f32,
     // A struct within a uniform must fill whole blocks of 16 bytes. `@align` would not do: naga and
     // browsers then disagree on the size of the struct around it.
-    @size(12) base_depth: f32,
+    @size(8) base_depth: f32,
 }
 
 fn index_in(slab: SlabLayout, column: i32, row: i32) -> i32 {

@@ -5,6 +5,7 @@ mod back_ends;
 pub(crate) mod compute;
 pub(crate) mod conformance;
 pub(crate) mod hydro;
+mod hydro_physics;
 mod outcome;
 pub(crate) mod water;
 
@@ -22,6 +23,7 @@ pub(crate) fn groups<'a>(device: &'a Device, precisions: &[Precision]) -> Result
     groups.extend(compute::groups(device, precisions));
     for &precision in precisions {
         groups.extend(hydro::groups(device, precision)?);
+        groups.extend(hydro_physics::groups(device, precision));
         groups.extend(water::groups(device, precision));
     }
     Ok(groups)

@@ -121,7 +121,7 @@ fn list(json: bool) -> Result<()> {
     for collection @ Collection { noun, command, .. } in ALL {
         console::print(format!("`marsilea {command} NAME` runs a {noun}:"))?;
         for example in collection.examples() {
-            console::print(format!("  {:15} {}", example.name, example.description()))?;
+            console::print(format!("  {:16} {}", example.name, example.description()))?;
         }
     }
     console::print("`marsilea examples NAME` prints one, to save and edit.")

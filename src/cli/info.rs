@@ -194,6 +194,7 @@ fn describe_deck(deck: &Deck) -> Description {
             format!("{} in f64, {} in f32", size(double), size(single)),
         ),
     ];
+    lines.extend((problem.physics.is_general).then(|| ("Physics", problem.physics.describe())));
     lines.extend((test_problem != 0).then(|| ("Test", format!("problem {test_problem}"))));
     Description {
         json: json!({

@@ -12,7 +12,7 @@ mod saving;
 pub(crate) use batches::{Batches, Mode, RECORDS};
 pub(crate) use exchange::{GatherBuffers, RowRange};
 pub(crate) use field::Field;
-pub(crate) use layout::{Extent, Layout, balanced_partition};
+pub(crate) use layout::{Extent, Layout, Slab, balanced_partition};
 pub(crate) use parallel::{parallel_in_order, parallel_map};
 pub(crate) use region::Region;
 pub(crate) use saving::{number_of, precision_of};

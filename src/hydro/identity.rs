@@ -7,7 +7,7 @@ use super::problem::Shape;
 
 impl Deck {
     pub(crate) fn identity(&self) -> Identity {
-        let problem = &self.problem;
+        let (problem, physics) = (&self.problem, &self.problem.physics);
         let mut identity = Identity::new("hydro", &self.name, problem.cells);
         identity.add("extent", |part| {
             part.numbers([problem.lower, problem.upper].as_flattened());
@@ -28,6 +28,22 @@ impl Deck {
                     Shape::Rectangle { lower, upper } => [lower, upper].concat(),
                 });
             }
+            for ((state, variable), formula) in &physics.formulas {
+                part.text(&format!("{state} {} {}", variable.key(), formula.text));
+            }
+            for (variable, values) in &physics.arrays {
+                part.text(variable.key());
+                values.chunks(1 << 16).for_each(|chunk| part.numbers(chunk));
+            }
+            // An old checkpoint has no fingerprint of its physics, which was always CloverLeaf's.
+            if physics.is_general {
+                part.text("general");
+            }
+        });
+        identity.add("physics", |part| {
+            let flags = [physics.is_axial, physics.conserves_energy].map(f64::from);
+            part.numbers(&[&[physics.gamma][..], &physics.gravity, &flags].concat());
+            (physics.edges.as_flattened().iter()).for_each(|edge| part.text(edge.name()));
         });
         identity
     }

@@ -1,6 +1,8 @@
-//! CloverLeaf's problem: the Euler equations for one ideal gas on a staggered mesh.
+//! The Euler equations for one ideal gas on a staggered mesh: CloverLeaf's problem, and others.
 
 pub(crate) mod deck;
+pub(crate) mod exact;
+mod formula;
 pub(crate) mod frames;
 mod identity;
 pub(crate) mod log;
@@ -8,6 +10,7 @@ mod options;
 pub(crate) mod picture;
 pub(crate) mod problem;
 mod solver;
+pub(crate) mod tables;
 pub(crate) mod test_problem;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -16,5 +19,6 @@ mod walls;
 pub use deck::Deck;
 pub(crate) use options::Tiling;
 pub use options::{Arithmetic, Options, Walls};
+pub use problem::Variable;
 pub use solver::{Field, Solver, Step, Summary};
 pub(crate) use solver::{Stage, TUNING, field_bytes, specialised_kernels};

@@ -19,6 +19,8 @@ pub struct Options {
     pub slabs: Option<u32>,
     /// Whether to time each launch on the device, which keeps the host from running ahead.
     pub(crate) profile: bool,
+    /// Whether the deck's probes are read after every step.
+    pub(crate) probes: bool,
     /// In place of the one chosen for the device and mesh.
     pub(crate) tiling: Option<Tiling>,
     /// Likewise, whether interior tiles get a row sweep of their own.
@@ -33,6 +35,7 @@ impl Default for Options {
             arithmetic: Arithmetic::Fast,
             slabs: None,
             profile: false,
+            probes: false,
             tiling: None,
             specialised: None,
         }
@@ -75,7 +78,8 @@ pub enum Walls {
     /// True mirrors, which conserve mass to rounding.
     Ideal,
     /// CloverLeaf's, unless they would get the deck wrong: ideal ones if the mesh is one cell thick,
-    /// or if gas starts out moving through a wall.
+    /// if gas starts out moving through a wall, or if the deck has formulas or physics that
+    /// CloverLeaf lacks.
     Auto,
 }
 

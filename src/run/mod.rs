@@ -223,8 +223,8 @@ impl Run {
         self.reach(Goal::step(self.progress().step.saturating_add(steps)))
     }
 
-    /// As [`advance`](Self::advance), to a time. Water stops exactly there, and gas at the end of the
-    /// step that reaches it.
+    /// As [`advance`](Self::advance), to a time. Water stops exactly there, as does a deck with
+    /// `exact_end`. Any other stops at the end of the step that reaches it.
     pub fn advance_to(&mut self, time: f64) -> Result<Progress> {
         self.reach(Goal::new(u64::MAX, time)?)
     }

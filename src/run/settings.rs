@@ -24,6 +24,10 @@ pub struct Settings {
     pub fields: Option<PathBuf>,
     /// The steps between those frames, in place of the deck's `visit_frequency`.
     pub fields_every: Option<u64>,
+    /// A CSV file for a deck's probes.
+    pub probes: Option<PathBuf>,
+    /// A CSV file for its line-outs.
+    pub line_outs: Option<PathBuf>,
     /// Whether to replace the results or checkpoint of another input, and other programs' files.
     pub overwrite: bool,
     /// Where to save the run now and then, and when it is finished.
@@ -45,7 +49,14 @@ pub struct Settings {
 
 impl Settings {
     pub(super) fn has_files(&self) -> bool {
-        let outputs = [&self.out, &self.image, &self.movie, &self.fields];
+        let outputs = [
+            &self.out,
+            &self.image,
+            &self.movie,
+            &self.fields,
+            &self.probes,
+            &self.line_outs,
+        ];
         (outputs.into_iter().chain([&self.checkpoint, &self.resume])).any(Option::is_some)
     }
 

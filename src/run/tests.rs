@@ -363,3 +363,28 @@ fn a_device_with_no_room_for_a_copy_waits_for_the_writing() {
         trial.assert_resumes_from(170, roomy);
     });
 }
+
+#[test]
+fn steps_land_on_the_same_times_however_the_run_is_driven() {
+    let text = "*clover\nstate 1 density=1 energy=\"1 + x\"\n\
+                x_cells=30 y_cells=2 xmax=1 ymax=1 end_time=1 output_interval=0.3";
+    let (device, deck) = (Device::host().unwrap(), Deck::parse("a", text).unwrap());
+    let start = || Run::hydro(&device, &deck, &Default::default(), &Settings::default()).unwrap();
+    let (mut waiting, mut polling, mut stepping) = (start(), start(), start());
+    assert_eq!(waiting.advance_to(0.6).unwrap().time, 0.6);
+    assert_eq!(waiting.advance(u64::MAX).unwrap().time, 1.0);
+    polling.submit(1000).unwrap();
+    let mut times = Vec::new();
+    while !polling.is_idle() {
+        if let Some(Event::Frame(at)) = polling.poll().unwrap() {
+            times.push(at.time);
+        }
+    }
+    assert_eq!(times, [0.3, 0.6, 3.0 * 0.3]);
+    while !stepping.is_finished() {
+        stepping.advance(1).unwrap();
+    }
+    let expected = waiting.read(Density).unwrap();
+    assert_eq!(polling.read(Density).unwrap(), expected);
+    assert_eq!(stepping.read(Density).unwrap(), expected);
+}

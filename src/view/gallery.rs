@@ -7,7 +7,17 @@ use crate::water::scenario;
 /// The one that the viewer opens on.
 pub(super) const DEFAULT: &str = "valley";
 /// The decks that are worth watching. The others are tests and benchmarks.
-const SHOCKS: [&str; 4] = ["blasts", "triple_point", "bubble", "sod"];
+const SHOCKS: [&str; 9] = [
+    "blasts",
+    "triple_point",
+    "bubble",
+    "kelvin_helmholtz",
+    "rayleigh_taylor",
+    "implosion",
+    "sedov",
+    "noh",
+    "sod",
+];
 
 pub(super) struct Entry {
     pub name: &'static str,
@@ -47,6 +57,11 @@ pub(super) fn neighbour(name: &str, by: isize) -> &'static str {
 
 /// A name as a heading.
 pub(super) fn title(name: &str) -> String {
+    match name {
+        "kelvin_helmholtz" => return "Kelvin–Helmholtz".to_owned(),
+        "rayleigh_taylor" => return "Rayleigh–Taylor".to_owned(),
+        _ => {}
+    }
     let words = name.replace(['_', '-'], " ");
     let mut letters = words.chars();
     let first = letters.next().into_iter().flat_map(char::to_uppercase);

@@ -14,6 +14,7 @@ mod events;
 mod field;
 mod files;
 mod frames;
+mod gas_physics;
 mod hydro;
 mod info;
 mod listings;

@@ -39,6 +39,14 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "STEPS", requires = "fields")]
     fields_every: Option<u64>,
 
+    /// Write what the deck's probes read after every step
+    #[arg(long, value_name = "FILE.csv")]
+    probes: Option<PathBuf>,
+
+    /// Write the deck's line-outs, at the start, at its output times and at the end
+    #[arg(long, value_name = "FILE.csv")]
+    line_outs: Option<PathBuf>,
+
     /// Replace frames or a checkpoint of another input, and files that marsilea did not write
     #[arg(long)]
     overwrite: bool,
@@ -59,6 +67,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         image: arguments.image.clone(),
         fields: arguments.fields.clone(),
         fields_every: arguments.fields_every,
+        probes: arguments.probes.clone(),
+        line_outs: arguments.line_outs.clone(),
         overwrite: arguments.overwrite,
         reserves_stdout: arguments.json,
         began,
@@ -74,6 +84,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
             "Deck:   {}, {nx} x {ny} cells, {}, {} arithmetic, {} walls",
             deck.name, options.precision, options.arithmetic, options.walls
         ));
+        if deck.problem.physics.is_general {
+            console::tell(format!("Gas:    {}", deck.problem.physics.describe()));
+        }
         Ok((device, options))
     })?;
     running::follow(run, arguments.json)

@@ -40,7 +40,7 @@ pub(in crate::cli) struct Solving {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum WallsChoice {
-    /// Reference, but ideal if the mesh is one cell thick or gas starts out moving through a wall
+    /// Reference, but ideal for a deck that those would get wrong, or that CloverLeaf cannot run
     Auto,
     /// CloverLeaf's, which leak a little and let through gas that starts out moving through them
     Reference,

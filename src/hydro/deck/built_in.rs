@@ -7,6 +7,7 @@ pub(crate) const EXAMPLES: &[Example] = examples!("decks", ".in":
     "bm_short" "bm" "bm16_short" "bm16" "circle_walls" "collide" "column" "default" "drift"
     "odd_states" "point" "ramp" "sod" "squeeze" "tiny_corner" "tiny_walls"
     "blasts" "bubble" "triple_point"
+    "noh" "sedov" "implosion" "kelvin_helmholtz" "rayleigh_taylor" "shock_tube" "vortex"
 );
 
 /// A hot rectangle in cold gas. Each of `domain` and `hot` is a minimum for both axes and then a

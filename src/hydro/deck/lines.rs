@@ -2,9 +2,9 @@
 
 use marsilea_io::text::quoted;
 
-use super::keywords::{SETTINGS, STATE_KEYS};
-use super::notes::{Dialect, LONG_LINE, Notes};
-use super::words::{Word, is_separator, real, words_of};
+use super::keywords::{PHYSICS, SETTINGS, STATE_KEYS};
+use super::notes::{Dialect, LONG_LINE, LONG_LINE_IS_READ, Notes};
+use super::words::{Word, is_separator, real, words_and_formulas_of, words_of};
 use crate::{Error, Result};
 
 /// CloverLeaf reads no more of a line.
@@ -33,6 +33,9 @@ pub(super) fn split(text: &str, notes: &mut Notes) -> Result<Vec<Word>> {
             blocks.follow(&found, notes)?;
         } else if blocks.is_read() {
             check_line(whole, kept, dropped, line, notes)?;
+            if notes.dialect == Dialect::Marsilea && kept.contains('"') {
+                found = words_and_formulas_of(kept, line);
+            }
             if let Some(at) = found.iter().position(|word| word.text == "\\") {
                 notes.refuse_ignored(
                     &found[at..],
@@ -47,7 +50,7 @@ pub(super) fn split(text: &str, notes: &mut Notes) -> Result<Vec<Word>> {
                 let cause = format!("the deck is over the limit of {MAX_WORDS} words");
                 return Err(notes.error(line, cause));
             }
-        } else if blocks.open.is_empty() && SETTINGS.contains(&&*first.text) {
+        } else if blocks.open.is_empty() && is_setting(first, notes.dialect) {
             found.truncate(2);
             strays.push(found);
         }
@@ -62,6 +65,11 @@ pub(super) fn split(text: &str, notes: &mut Notes) -> Result<Vec<Word>> {
         );
     }
     Ok(words)
+}
+
+fn is_setting(word: &Word, dialect: Dialect) -> bool {
+    SETTINGS.contains(&&*word.text)
+        || (dialect == Dialect::Marsilea && PHYSICS.contains(&&*word.text))
 }
 
 #[derive(Default)]
@@ -168,10 +176,7 @@ fn check_line(
     }
 
     if has_words(split_at_column_limit(kept, Dialect::Reference).1) && !is_continued() {
-        notes.warn(
-            line,
-            "the text past column 100 is read, but CloverLeaf and `clover_leaf` drop it",
-        );
+        notes.warn(line, LONG_LINE_IS_READ);
     }
     let comment = &whole[kept.len()..];
     if comment.starts_with('#') {
@@ -191,6 +196,12 @@ fn check_line(
             real(&word.text).is_some() || before.iter().all(|it| it.text != word.text)
         });
         notes.refuse_ignored(&after, "follows a `;`, which starts a comment")?;
+        if let Some(key) = after.first().filter(|word| PHYSICS.contains(&&*word.text)) {
+            notes.warn(
+                line,
+                format!("`{}` follows a `;`, which starts a comment", key.text),
+            );
+        }
     }
     Ok(())
 }

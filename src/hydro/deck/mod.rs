@@ -5,6 +5,7 @@ mod echo;
 mod keywords;
 mod lines;
 mod notes;
+mod physics;
 mod settings;
 mod states;
 #[cfg(test)]
@@ -17,9 +18,11 @@ pub(crate) use built_in::{EXAMPLES, STANDARD};
 pub(crate) use echo::{Echo, Geometry};
 pub(crate) use notes::Dialect;
 use notes::Notes;
+pub(crate) use physics::Measurements;
 use settings::Reporting;
+pub(super) use words::real;
 
-use super::problem::Problem;
+use super::problem::{Problem, Variable};
 use crate::example::Example;
 use crate::{Error, Result};
 use marsilea_io::text;
@@ -31,6 +34,7 @@ const MAX_BYTES: u64 = 4 << 20;
 pub struct Deck {
     pub(crate) problem: Problem,
     pub(crate) reporting: Reporting,
+    pub(crate) measurements: Measurements,
     /// The file or the built-in deck, as the user named it.
     pub(crate) name: String,
     /// The file that it was read from, if any.
@@ -60,10 +64,11 @@ impl Deck {
             truncated_lines: Vec::new(),
         };
         let words = lines::split(&text, &mut notes)?;
-        let (problem, reporting, echo) = settings::read(&words, &mut notes)?;
+        let (problem, reporting, measurements, echo) = settings::read(&words, &mut notes)?;
         Ok(Self {
             problem,
             reporting,
+            measurements,
             name: name.to_owned(),
             file: None,
             text,
@@ -106,6 +111,55 @@ impl Deck {
     /// A cell's width and height.
     pub fn cell_size(&self) -> [f64; 2] {
         self.problem.spacing()
+    }
+
+    /// Whether the gas carries a tracer, which a state or an array must give it.
+    pub fn has_tracer(&self) -> bool {
+        self.problem.physics.has_tracer
+    }
+
+    /// Starts the gas from an array, row by row from the lower left, in place of what the states
+    /// give. A pressure replaces an energy, and an energy a pressure.
+    ///
+    /// ```
+    /// use marsilea::hydro::{Deck, Variable};
+    ///
+    /// let mut deck = Deck::parse("ramp", "*clover\nstate 1 density=1 pressure=1 \nx_cells=3 y_cells=1")?;
+    /// deck.set_initial(Variable::Density, &[1.0, 2.0, 3.0])?;
+    /// # Ok::<(), marsilea::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Usage`], with nothing changed, if the array has the wrong length, or a value that
+    /// is not finite or is out of its range.
+    pub fn set_initial(&mut self, variable: Variable, values: &[f64]) -> Result<()> {
+        let extra = usize::from(variable.is_on_nodes());
+        let [width, height] = self.cells().map(|cells| cells as usize + extra);
+        if values.len() != width * height {
+            let given = values.len();
+            return Err(Error::Usage(format!(
+                "{variable:?} has {width} x {height} values, and {given} were given"
+            )));
+        }
+        for (index, &value) in values.iter().enumerate() {
+            if let Some(need) = variable.unmet_need(value) {
+                let (i, j) = (index % width + 1, index / width + 1);
+                return Err(Error::Usage(format!(
+                    "{variable:?} is {value} at ({i}, {j}), and must be {need}"
+                )));
+            }
+        }
+        let physics = &mut self.problem.physics;
+        match variable {
+            Variable::Energy => _ = physics.arrays.remove(&Variable::Pressure),
+            Variable::Pressure => _ = physics.arrays.remove(&Variable::Energy),
+            Variable::Tracer => (physics.has_tracer, physics.is_general) = (true, true),
+            _ => {}
+        }
+        physics.arrays.insert(variable, values.into());
+        // The shock tube's solution is of the two states, which no longer hold.
+        (self.measurements.exact_density).take_if(|it| it.unmet_need(&self.problem).is_some());
+        Ok(())
     }
 
     /// What was accepted but may not be what its author meant, each as `file:line: text`.

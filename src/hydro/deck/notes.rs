@@ -5,6 +5,8 @@ use crate::Error;
 pub(super) const MAX_WARNINGS: usize = 20;
 pub(super) const LONG_LINE: &str = "text past column 100 is dropped, as CloverLeaf drops it; \
     a lone `\\` continues a line on the next";
+pub(super) const LONG_LINE_IS_READ: &str =
+    "the text past column 100 is read, but CloverLeaf and `clover_leaf` drop it";
 
 /// Whose rules a deck is read by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::echo::Echo;
-use super::keywords::SETTINGS;
-use super::notes::{Dialect, Notes};
+use super::keywords::{PHYSICS, SETTINGS};
+use super::notes::{Dialect, LONG_LINE_IS_READ, Notes};
+use super::physics::{self, Measurements};
 use super::states;
 use super::words::{Cursor, Sign, Word};
 use crate::Result;
-use crate::hydro::problem::Problem;
+use crate::hydro::problem::{Physics, Problem};
 use crate::hydro::test_problem;
 
 /// Beyond this an f32 cannot count the cells along an axis.
@@ -25,16 +26,27 @@ pub(crate) struct Reporting {
     pub profiler: bool,
 }
 
-pub(super) fn read(words: &[Word], notes: &mut Notes) -> Result<(Problem, Reporting, Vec<Echo>)> {
+pub(super) fn read(
+    words: &[Word],
+    notes: &mut Notes,
+) -> Result<(Problem, Reporting, Measurements, Vec<Echo>)> {
+    let (mut known, mut physics) = (SETTINGS.to_vec(), physics::Reader::default());
+    if notes.dialect == Dialect::Marsilea {
+        known.extend(PHYSICS);
+    }
     let mut cursor = Cursor::new(words, notes);
     let (mut reals, mut integers, mut lines) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     let (mut states, mut echo) = (states::Numbered::new(), Vec::new());
     let mut profiler = false;
     while let Some(key) = cursor.take() {
-        let Some(&name) = SETTINGS.iter().find(|&&name| name == key.text) else {
-            cursor.skip_unknown(key, &SETTINGS, "a setting")?;
+        let Some(&name) = known.iter().find(|&&name| name == key.text) else {
+            cursor.skip_unknown(key, &known, "a setting")?;
             continue;
         };
+        if PHYSICS.contains(&name) {
+            physics.read(key, &mut cursor)?;
+            continue;
+        }
         lines.insert(name, key.line);
         let mut real = |sign| cursor.real(key, sign).map(|value| Echo::Real(name, value));
         let setting = match name {
@@ -78,6 +90,7 @@ pub(super) fn read(words: &[Word], notes: &mut Notes) -> Result<(Problem, Report
         end_time: real("end_time", 10.0),
         end_step: integer("end_step", 640_000),
         states: Vec::new(),
+        physics: Physics::default(),
     };
     let reporting = Reporting {
         summary_frequency: integer("summary_frequency", 10),
@@ -87,12 +100,19 @@ pub(super) fn read(words: &[Word], notes: &mut Notes) -> Result<(Problem, Report
     };
     check_mesh(&problem, line, notes)?;
     problem.states = states::in_order(&states, &problem, notes)?;
+    problem.physics = physics.physics(&problem, notes)?;
+    states::add_formulas(states, &mut problem, notes)?;
+    if !physics.is_empty() || !problem.physics.formulas.is_empty() {
+        // CloverLeaf could not read this deck anyway.
+        notes.warnings.retain(|(_, text)| text != LONG_LINE_IS_READ);
+    }
+    let measurements = physics.measurements(&problem, notes)?;
     let number = reporting.test_problem;
     if number != 0 && test_problem::kinetic_energy(number).is_none() {
         let text = format!("test problem {number} has no known answer, so it cannot be passed");
         notes.warn(line("test_problem"), text);
     }
-    Ok((problem, reporting, echo))
+    Ok((problem, reporting, measurements, echo))
 }
 
 fn check_mesh(problem: &Problem, line: impl Fn(&str) -> usize, notes: &Notes) -> Result<()> {

@@ -61,6 +61,7 @@ fn defaults_are_the_references() {
             velocity: [0.0; 2],
             shape: Shape::Everywhere,
         }],
+        physics: Default::default(),
     };
     assert_eq!(deck.problem, expected);
     assert_eq!(deck.reporting.summary_frequency, 10);
@@ -272,4 +273,48 @@ fn damaged_decks_never_panic() {
         }
     }
     assert!((200..1900).contains(&refused), "{refused}");
+}
+
+#[test]
+fn bad_physics_gets_its_line_and_cause() {
+    let disc = "state 2 geometry=circle xmin=50 ymin=50 radius=30";
+    for (line, cause) in [
+        ("gamma=1", "greater than 1"),
+        ("gama=1.4", "is it `gamma`?"),
+        ("gravity_y=x", "finite number"),
+        ("boundary_top=open", "`inflow` or `periodic`, not `open`"),
+        ("boundary_left=periodic", "must both be `periodic`"),
+        ("symmetry=axial xmin=-1", "`xmin` must be 0 or more"),
+        ("symmetry=axial boundary_left=outflow", "must be `wall`"),
+        ("conserve_energy=off", "must be `1` or `0`"),
+        ("exact_end end_time=0", "no step can land"),
+        ("pressure=1", "belongs on a state's line"),
+        ("probe x=1", "has no `y`"),
+        ("probe x=1 y=101", "off the mesh"),
+        ("exact_density=riemann", "needs two uniform states"),
+        (&format!("{disc} density=1 energy=1 pressure=1"), "give one"),
+        (&format!("{disc} density=1+x"), "in double quotes"),
+        (&format!("{disc} density=\"1+x"), "no closing"),
+        (
+            &format!("{disc} density=\"1+z\""),
+            "`z` is not a known name",
+        ),
+        (
+            &format!("{disc} density=\"x-50\""),
+            "must be greater than 0",
+        ),
+    ] {
+        let error = with(line).unwrap_err().to_string();
+        assert!(
+            error.contains("a.in:3:") && error.contains(cause),
+            "{line}: {error}"
+        );
+    }
+}
+
+#[test]
+fn clover_leaf_skips_the_physics_that_cloverleaf_lacks() {
+    let deck = as_reference("gamma=1.67 exact_end").unwrap();
+    assert_eq!(deck.problem, as_reference("").unwrap().problem);
+    assert!(deck.warnings()[0].contains("only `marsilea hydro` reads it"));
 }

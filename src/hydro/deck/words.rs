@@ -4,6 +4,7 @@ use marsilea_io::text::quoted;
 
 use super::keywords::{advice, port_word_takes_value};
 use super::notes::{Dialect, MAX_WARNINGS, Notes};
+use crate::hydro::formula::{Formula, Scope};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -34,6 +35,26 @@ pub(super) fn words_of(text: &str, line: usize) -> Vec<Word> {
         });
         rest = after.trim_start_matches(is_separator);
     }
+    words
+}
+
+/// As `words_of`, but text in double quotes is one word, which keeps them.
+pub(super) fn words_and_formulas_of(text: &str, line: usize) -> Vec<Word> {
+    let (mut words, mut rest) = (Vec::new(), text);
+    while let Some(start) = rest.find('"') {
+        let end = rest[start + 1..]
+            .find('"')
+            .map_or(rest.len(), |length| start + length + 2);
+        words.extend(words_of(&rest[..start], line));
+        words.push(Word {
+            text: rest[start..end].to_ascii_lowercase(),
+            line,
+            ends_line: false,
+            decimal_comma: false,
+        });
+        rest = &rest[end..];
+    }
+    words.extend(words_of(rest, line));
     words
 }
 
@@ -88,6 +109,87 @@ impl<'a, 'n> Cursor<'a, 'n> {
             (Some(value), _) => return Ok(value),
         };
         Err(self.refuse(key, &format!("must be {need}, not `{text}`")))
+    }
+
+    /// The value of a key, if it is in double quotes.
+    pub fn take_formula(&mut self, key: &Word, scope: Scope) -> Result<Option<Formula>> {
+        let next = self
+            .words
+            .get(self.taken)
+            .filter(|_| self.notes.dialect == Dialect::Marsilea);
+        let Some((line, text)) = next.and_then(|it| Some((it.line, it.text.strip_prefix('"')?)))
+        else {
+            return Ok(None);
+        };
+        self.taken += 1;
+        let unclosed = "it has no closing `\"` before the end of its line, or a comment";
+        let formula = (text.strip_suffix('"').ok_or_else(|| unclosed.to_owned()))
+            .and_then(|text| Formula::parse(text, line, scope));
+        (formula.map(Some))
+            .map_err(|cause| self.refuse(key, &format!("has a bad formula: {cause}")))
+    }
+
+    /// As `real`, for a key that could have had a formula.
+    pub fn real_for_formula(&mut self, key: &Word, sign: Sign) -> Result<f64> {
+        let next = self
+            .words
+            .get(self.taken)
+            .filter(|_| self.notes.dialect == Dialect::Marsilea);
+        let is_formula = |text: &str| {
+            let parses = Formula::parse(text, 0, Scope::Position).is_ok();
+            real(text).is_none() && (parses || text.contains(['(', '\'']))
+        };
+        let Some(word) = next.filter(|word| is_formula(&word.text)) else {
+            return self.real(key, sign);
+        };
+        let text = quoted(&word.text);
+        let cause = format!("must be a finite number, not {text}; put a formula in double quotes");
+        Err(self.refuse(key, &cause))
+    }
+
+    /// A number, or a formula of numbers such as `5/3`, which needs no quotes.
+    pub fn constant(&mut self, key: &Word) -> Result<f64> {
+        let (text, formula) = match self.take_formula(key, Scope::Constant)? {
+            Some(formula) => (formula.text.clone(), Some(formula)),
+            None => {
+                let text = &self.value(key)?.text;
+                (
+                    text.clone(),
+                    Formula::parse(text, key.line, Scope::Constant).ok(),
+                )
+            }
+        };
+        let value = formula
+            .and_then(|it| it.constant())
+            .filter(|it| it.is_finite());
+        value.ok_or_else(|| {
+            self.refuse(
+                key,
+                &format!("must be a finite number, not {}", quoted(&text)),
+            )
+        })
+    }
+
+    /// The index of a key's value among `names`.
+    pub fn choice(&mut self, key: &Word, names: &[&str]) -> Result<usize> {
+        let text = &self.value(key)?.text;
+        names.iter().position(|name| name == text).ok_or_else(|| {
+            let (others, last) = names.split_at(names.len() - 1);
+            let names = format!("`{}` or `{}`", others.join("`, `"), last[0]);
+            self.refuse(key, &format!("must be {names}, not {}", quoted(text)))
+        })
+    }
+
+    /// A word that stands alone, or has 1 or 0 after it.
+    pub fn flag(&mut self, key: &Word) -> Result<bool> {
+        let next = self.words.get(self.taken).filter(|_| !key.ends_line);
+        let is_value = |text: &str| {
+            real(text).is_some() || ["true", "false", "yes", "no", "on", "off"].contains(&text)
+        };
+        match next.is_some_and(|word| is_value(&word.text)) {
+            true => Ok(self.choice(key, &["1", "0"])? == 0),
+            false => Ok(true),
+        }
     }
 
     pub fn integer(&mut self, key: &Word, least: u64, most: u64) -> Result<u64> {
@@ -154,7 +256,7 @@ pub(super) enum Sign {
     Positive,
 }
 
-pub(super) fn real(text: &str) -> Option<f64> {
+pub(crate) fn real(text: &str) -> Option<f64> {
     let value: f64 = text.replace('d', "e").parse().ok()?;
     value.is_finite().then_some(value)
 }

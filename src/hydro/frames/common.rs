@@ -5,6 +5,7 @@ use std::path::Path;
 
 use marsilea_io::atomic::{Output, cannot_write};
 
+use crate::hydro::solver::Quantity;
 use crate::{Precision, Result};
 
 #[derive(Clone)]
@@ -14,6 +15,8 @@ pub(super) struct Mesh {
     pub lower: [f64; 2],
     pub spacing: [f64; 2],
     pub precision: Precision,
+    /// What each frame has.
+    pub quantities: Vec<Quantity>,
 }
 
 impl Mesh {

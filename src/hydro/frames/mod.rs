@@ -16,6 +16,7 @@ pub(crate) use self::file_set::Files;
 use self::series::Series;
 pub(crate) use self::target::{Format, Target};
 use super::problem::Problem;
+use super::solver::Quantity;
 use super::{Deck, Solver};
 use crate::{Precision, Result};
 use marsilea_io::background::Background;
@@ -44,6 +45,9 @@ impl Frames {
             lower,
             spacing: deck.problem.spacing(),
             precision,
+            quantities: (Quantity::ALL.into_iter())
+                .chain(deck.has_tracer().then_some(Quantity::Tracer))
+                .collect(),
         };
         let earlier = resumed.map(series::read_lists).transpose()?;
         let open = |target: &Target| Series::open(target, &mesh, earlier.as_ref());

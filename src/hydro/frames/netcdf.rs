@@ -8,20 +8,21 @@ use super::common::Mesh;
 use crate::Result;
 use crate::hydro::solver::{Quantity, Snapshot};
 
-const DESCRIPTIONS: [&str; 6] = [
+const DESCRIPTIONS: [&str; 7] = [
     "density",
     "internal energy per unit mass",
     "pressure",
     "artificial viscosity",
     "velocity along x",
     "velocity along y",
+    "tracer per unit mass",
 ];
 
 pub(super) struct FieldsFile {
     writer: Writer,
     time: Variable,
     step: Variable,
-    fields: [Variable; 6],
+    fields: Vec<(Quantity, Variable)>,
 }
 
 impl FieldsFile {
@@ -49,12 +50,16 @@ impl FieldsFile {
             (dimension, variable, coordinates)
         });
         let kind = mesh.precision.pick(Kind::F64, Kind::F32);
-        let fields = Quantity::ALL.map(|quantity| {
+        let fields = mesh.quantities.iter().map(|&quantity| {
             let first = 2 * usize::from(quantity.is_on_nodes());
             let dimensions = [along_time, axes[first].0, axes[first + 1].0];
             let about = about(DESCRIPTIONS[quantity as usize]);
-            schema.variable(quantity.name(), kind, &dimensions, about)
+            (
+                quantity,
+                schema.variable(quantity.name(), kind, &dimensions, about),
+            )
         });
+        let fields = fields.collect();
 
         let mut writer = Writer::open(path, schema, kept)?;
         for (_, variable, coordinates) in axes {
@@ -70,7 +75,7 @@ impl FieldsFile {
 
     pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
         let (writer, step) = (&mut self.writer, snapshot.step);
-        for (quantity, variable) in Quantity::ALL.into_iter().zip(self.fields) {
+        for &(quantity, variable) in &self.fields {
             let mut offset = 0;
             snapshot.read(quantity, &mut |row| {
                 offset += row.len();

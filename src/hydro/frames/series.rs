@@ -79,7 +79,9 @@ impl Series {
 
     pub fn offer(&mut self, snapshot: &Snapshot, is_last: bool) -> Result<()> {
         let (step, format) = (snapshot.step.number, self.target.format);
-        let is_due = self.taken.is_empty() || step.is_multiple_of(self.target.every);
+        let is_due = self.taken.is_empty()
+            || snapshot.is_at_output_time
+            || step.is_multiple_of(self.target.every);
         if !is_last && (!is_due || format == Format::Image) {
             return Ok(());
         }

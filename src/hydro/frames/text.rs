@@ -36,7 +36,8 @@ pub(super) fn write_legacy(path: &Path, mesh: &Mesh, snapshot: &Snapshot) -> Res
         }
         writeln!(file, "Z_COORDINATES 1 double\n0")?;
 
-        let (on_cells, on_nodes) = Quantity::ALL.split_at(4);
+        let (on_nodes, on_cells): (Vec<Quantity>, _) =
+            mesh.quantities.iter().partition(|it| it.is_on_nodes());
         let parts = [("CELL", on_cells), ("POINT", on_nodes)];
         for ((part, quantities), count) in parts.into_iter().zip(mesh.counts()) {
             writeln!(
@@ -44,7 +45,7 @@ pub(super) fn write_legacy(path: &Path, mesh: &Mesh, snapshot: &Snapshot) -> Res
                 "{part}_DATA {count:20}\nFIELD FieldData {}",
                 quantities.len()
             )?;
-            for &quantity in quantities {
+            for quantity in quantities {
                 writeln!(file, "{} 1 {count:20} double", quantity.name())?;
                 let is_cleaned = quantity.is_on_nodes() || quantity == Quantity::Viscosity;
                 snapshot.read(quantity, &mut |row| {

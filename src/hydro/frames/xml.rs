@@ -54,7 +54,7 @@ pub(super) fn write_image(path: &Path, mesh: &Mesh, snapshot: &Snapshot) -> Resu
         mesh.counts()[usize::from(quantity.is_on_nodes())] * Real::size(mesh.precision) as u64
     };
     let (mut arrays, mut offset) = ([String::new(), String::new()], 0);
-    for quantity in Quantity::ALL {
+    for &quantity in &mesh.quantities {
         let about = format!(r#"type="{kind}" Name="{}""#, quantity.name());
         arrays[usize::from(quantity.is_on_nodes())] +=
             &format!("\n        <DataArray {about} format=\"appended\" offset=\"{offset}\"/>");
@@ -80,7 +80,7 @@ pub(super) fn write_image(path: &Path, mesh: &Mesh, snapshot: &Snapshot) -> Resu
   <AppendedData encoding="raw">
 _"#
         )?;
-        for quantity in Quantity::ALL {
+        for &quantity in &mesh.quantities {
             file.checked(|out| out.write_all(&bytes_of(quantity).to_ne_bytes()))?;
             snapshot.read(quantity, &mut |row| {
                 file.checked(|out| out.write_all(&Real::to_bytes(row, mesh.precision)))

@@ -3,10 +3,15 @@
 //! Which cells a state paints is decided in f64, with the reference's own comparisons. Each is
 //! monotonic along a row, rounding included, so bisection finds the same cells as testing them all.
 
+mod physics;
 #[cfg(test)]
 mod tests;
+mod varying;
 
 use std::ops::Range;
+
+pub(crate) use physics::{Edge, Physics};
+pub use varying::Variable;
 
 /// Everything in a deck that affects the solution.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +28,7 @@ pub(crate) struct Problem {
     pub end_step: u64,
     /// In the order in which they are painted. The first is [`Shape::Everywhere`].
     pub states: Vec<State>,
+    pub physics: Physics,
 }
 
 /// A region of uniform gas.
@@ -52,21 +58,33 @@ impl Problem {
 
     /// The initial density and energy of the `nx` cells of a row.
     pub fn paint_cells(&self, row: u32, out: &mut [[f64; 2]]) {
+        let states = &self.states;
+        self.paint_cells_with(row, out, |index| {
+            [states[index].density, states[index].energy]
+        });
+    }
+
+    /// `value` is given a state's index.
+    fn paint_cells_with<T: Clone>(&self, row: u32, out: &mut [T], value: impl Fn(usize) -> T) {
         let [x, y] = self.axes();
-        for state in &self.states {
+        for (index, state) in self.states.iter().enumerate() {
             let columns = state.shape.columns(x, y, row.into());
-            out[clip(columns, x.cells)].fill([state.density, state.energy]);
+            out[clip(columns, x.cells)].fill(value(index));
         }
     }
 
     /// The initial velocity of the `nx + 1` nodes of a row, from 0 to `ny`.
     pub fn paint_nodes(&self, row: u32, out: &mut [[f64; 2]]) {
+        self.paint_nodes_with(row, out, |index| self.states[index].velocity);
+    }
+
+    fn paint_nodes_with<T: Clone>(&self, row: u32, out: &mut [T], value: impl Fn(usize) -> T) {
         let [x, y] = self.axes();
-        for state in &self.states {
+        for (index, state) in self.states.iter().enumerate() {
             for cell_row in [i64::from(row) - 1, row.into()] {
                 let columns = state.shape.columns(x, y, cell_row);
                 if !columns.is_empty() {
-                    out[clip(columns.start..columns.end + 1, x.cells + 1)].fill(state.velocity);
+                    out[clip(columns.start..columns.end + 1, x.cells + 1)].fill(value(index));
                 }
             }
         }

@@ -17,7 +17,9 @@ impl Solver {
         for (place, &value) in region.places().zip(values) {
             self.require_usable(field, value, place)?;
         }
-        let (pairs, part) = self.pairs_of(field);
+        let Some((pairs, part)) = self.pairs_of(field) else {
+            return self.write_tracer(region, values);
+        };
         let (mut rows, pitch) = (Vec::new(), self.memory.layout.pitch);
         pairs.read(region.rows.clone(), |row| rows.extend_from_slice(row))?;
         for (row, pairs) in region.rows.clone().zip(rows.chunks_mut(pitch)) {
@@ -30,7 +32,21 @@ impl Solver {
             }
         }
         pairs.write(region.rows.start, &rows)?;
-        self.edit_on_device(&pairs.halo_exchange()?)
+        self.edit_on_device(&pairs.halo_exchange()?)?;
+        self.baseline.potential = self.potential_energy()?;
+        Ok(())
+    }
+
+    fn write_tracer(&mut self, region: &Region, values: &[f64]) -> Result<()> {
+        let (tracers, pitch, mut rows) = (self.tracers()?, self.memory.layout.pitch, Vec::new());
+        tracers.read(region.rows.clone(), |row| rows.extend_from_slice(row))?;
+        for ([column, row], &value) in region.places().zip(values) {
+            rows[(row - region.rows.start) as usize * pitch + column as usize] = value;
+        }
+        tracers.write(region.rows.start, &rows)?;
+        self.edit_on_device(&tracers.halo_exchange()?)?;
+        self.baseline.potential = self.potential_energy()?;
+        Ok(())
     }
 
     /// Runs commands that change the gas, halos included, and chooses the next time step afresh. No
@@ -53,7 +69,7 @@ impl Solver {
         let (is_in_range, range) = match field {
             Field::Density => (stored > 0.0, " and positive"),
             Field::Energy => (stored >= 0.0, " and not negative"),
-            Field::VelocityX | Field::VelocityY => (true, ""),
+            Field::VelocityX | Field::VelocityY | Field::Tracer => (true, ""),
         };
         if is_in_range && stored.is_finite() {
             return Ok(());
@@ -71,12 +87,13 @@ impl Solver {
         &self.memory.layout
     }
 
-    /// A slab's cells and nodes.
-    pub(crate) fn state_buffers(&self, slab: usize) -> [(&'static str, &Storage); 2] {
+    /// A slab's cells, nodes and tracers.
+    pub(crate) fn state_buffers(&self, slab: usize) -> [(&'static str, &Storage); 3] {
         let state = &self.memory.state;
         [
             ("cells", state.cells.slab(slab)),
             ("nodes", state.nodes.slab(slab)),
+            ("tracers", self.memory.tracers().slab(slab)),
         ]
     }
 }

@@ -3,6 +3,7 @@
 use marsilea_kernels::BUILT_IN;
 use marsilea_shader::Source;
 
+use super::general;
 use crate::hydro::Options;
 use crate::{Precision, Result};
 
@@ -110,6 +111,8 @@ impl Stage {
         match label {
             _ if STEPS.iter().any(|[first, _]| first.name == label) => Self::Lagrange,
             _ if STEPS.iter().any(|[_, second]| second.name == label) => Self::Advection,
+            _ if general::LAGRANGIAN.contains(&label) => Self::Lagrange,
+            _ if general::REMAP.contains(&label) => Self::Advection,
             "copy" => Self::HaloCopy,
             "arrival" => Self::HaloWait,
             _ => Self::TimeStep,

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use marsilea_device::{Buffer, Device, DeviceInfo, Element, Precision, Real};
 
+use super::general::{self, Work};
 use super::kernels::{ADVECT_Y, ADVECT_Y_X, DIAGNOSTICS, HALO};
-use super::shared::{Diagnostics, Progress, STARTING};
+use super::shared::{Diagnostics, Progress};
 use crate::Result;
 use crate::grid::{Extent, Field, Layout, RECORDS};
 use crate::hydro::problem::Problem;
-use crate::hydro::walls::{heat_stopped_gas, stop_gas};
-use crate::hydro::{Options, Tiling, Walls};
+use crate::hydro::{Options, Tiling};
 
 /// Two states of four values, and two swept volumes.
 const REALS_PER_CELL: u64 = 10;
@@ -25,14 +25,24 @@ pub(super) struct State {
     pub nodes: Field<Pair>,
 }
 
-pub(super) struct Memory {
-    pub layout: Arc<Layout>,
-    pub state: State,
+/// What a step works in, by the kernels that it uses.
+pub(super) enum Scratch {
+    Fused(Fused),
+    General(Work),
+}
+
+pub(super) struct Fused {
     /// The state half way through a step, since no kernel works in place.
-    pub scratch: State,
+    pub state: State,
     /// The volumes swept by the faces that are normal to x, and to y.
     pub swept_x: Field<Real>,
     pub swept_y: Field<Real>,
+}
+
+pub(super) struct Memory {
+    pub layout: Arc<Layout>,
+    pub state: State,
+    pub scratch: Scratch,
     /// One for each tile of a rank.
     pub tile_diagnostics: Buffer<Diagnostics>,
     pub progress: Buffer<Progress>,
@@ -52,7 +62,11 @@ fn extent(problem: &Problem, precision: Precision) -> Extent {
 
 /// The device memory that a run needs, but for halos and a few small buffers.
 pub(crate) fn field_bytes(problem: &Problem, precision: Precision) -> u64 {
-    extent(problem, precision).elements() * REALS_PER_CELL * Real::size(precision) as u64
+    let reals = match problem.physics.is_general {
+        true => general::REALS_PER_CELL,
+        false => REALS_PER_CELL,
+    };
+    extent(problem, precision).elements() * reals * Real::size(precision) as u64
 }
 
 /// The most tiles whose diagnostics one kernel leaves on one rank.
@@ -85,22 +99,37 @@ impl Memory {
     ) -> Result<Self> {
         let (info, precision, nx) = (device.info(), options.precision, problem.cells[0]);
         let extent = extent(problem, precision);
-        let cell_bytes = REALS_PER_CELL * Real::size(precision) as u64;
         // First without halos, since an absurd mesh has too many slabs to list.
         device.require_memory(field_bytes(problem, precision))?;
-        tiling.require_width(info, nx)?;
-        let layout = Arc::new(Layout::new(extent, info, options.slabs)?);
-        let tiles = most_tiles(info, precision, nx, tiling, &layout);
+        let (tiles, reals, layout) = if problem.physics.is_general {
+            let layout = Work::layout(problem, extent, info, precision, options.slabs)?;
+            (
+                Work::most_tiles(problem, &layout),
+                Work::reals(problem, &layout),
+                layout,
+            )
+        } else {
+            tiling.require_width(info, nx)?;
+            let layout = Layout::new(extent, info, options.slabs)?;
+            let tiles = most_tiles(info, precision, nx, tiling, &layout);
+            (tiles, layout.elements() * REALS_PER_CELL, layout)
+        };
+        let layout = Arc::new(layout);
         let small =
             tiles * Diagnostics::size(precision) + (1 + RECORDS) * Progress::size(precision);
-        let bytes = layout.elements() * cell_bytes + small as u64;
+        let bytes = reals * Real::size(precision) as u64 + small as u64;
         device.require_memory(bytes)?;
 
         Ok(Self {
             state: State::new(device, &layout, precision)?,
-            scratch: State::new(device, &layout, precision)?,
-            swept_x: Field::new(device, "swept x", &layout, precision)?,
-            swept_y: Field::new(device, "swept y", &layout, precision)?,
+            scratch: match problem.physics.is_general {
+                true => Scratch::General(Work::new(device, problem, &layout, precision)?),
+                false => Scratch::Fused(Fused {
+                    state: State::new(device, &layout, precision)?,
+                    swept_x: Field::new(device, "swept x", &layout, precision)?,
+                    swept_y: Field::new(device, "swept y", &layout, precision)?,
+                }),
+            },
             tile_diagnostics: device.buffer("tile diagnostics", tiles, precision)?,
             progress: device.buffer("progress", 1, precision)?,
             records: device.buffer("records", RECORDS, precision)?,
@@ -109,31 +138,12 @@ impl Memory {
         })
     }
 
-    pub fn set_initial_state(&self, problem: &Problem, walls: Walls) -> Result<()> {
-        let (nx, is_ideal) = (problem.cells[0] as usize, walls == Walls::Ideal);
-        let heats = is_ideal && problem.states.iter().any(|it| it.velocity != [0.0; 2]);
-        let State { cells, nodes } = &self.state;
-        let repeats = |row| problem.repeats_below(row);
-        // A cell's heat comes from the nodes above it too.
-        let cells_repeat = |row| repeats(row) && (!heats || repeats(row + 1));
-        cells.fill([0.0; 2], cells_repeat, |row, values| {
-            problem.paint_cells(row, &mut values[..nx]);
-            if heats {
-                heat_stopped_gas(problem, row, &mut values[..nx]);
-            }
-        })?;
-        nodes.fill([0.0; 2], repeats, |row, values| {
-            problem.paint_nodes(row, &mut values[..=nx]);
-            if is_ideal {
-                stop_gas(problem, row, values);
-            }
-        })?;
-        let start = Progress {
-            next_dt: problem.initial_timestep,
-            status: STARTING,
-            ..Progress::zeroed()
-        };
-        self.progress.write(0, &[start])
+    /// With the fused kernels, a field of the same shape that stands in for it in a binding.
+    pub fn tracers(&self) -> &Field<Real> {
+        match &self.scratch {
+            Scratch::General(work) => &work.tracers,
+            Scratch::Fused(fused) => &fused.swept_x,
+        }
     }
 }
 

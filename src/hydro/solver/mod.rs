@@ -5,8 +5,13 @@
 
 mod compiled;
 mod edit;
+mod energy;
+mod general;
+mod initial;
 mod kernels;
+mod landing;
 mod memory;
+mod probes;
 mod record;
 mod saving;
 mod shared;
@@ -21,18 +26,21 @@ use std::ops::Range;
 
 pub(crate) use kernels::{Stage, specialised_kernels};
 pub use record::{Step, Summary};
+pub(crate) use shared::{Reading, SHORTEST_STEP};
 pub(crate) use snapshot::{Quantity, Snapshot};
 
 use super::problem::Problem;
-use super::{Deck, Options, Tiling};
+use super::{Arithmetic, Deck, Options, Tiling, Walls};
 use crate::grid::{self, Batches, Mode, RECORDS};
 use crate::tuning::RowSweep;
 use crate::{Error, Result};
 use compiled::Kernels;
-use kernels::{STEPS, VALUES_MOVED};
+use energy::Baseline;
+use kernels::VALUES_MOVED;
 use marsilea_device::{Device, Element, Read, Real, Recording};
 pub(crate) use memory::field_bytes;
 use memory::{Memory, Pair};
+use probes::Probes;
 use shared::{FINISHED, Progress, RUNNING, STARTING, UNPHYSICAL};
 use step::Planner;
 
@@ -50,6 +58,30 @@ pub enum Field {
     VelocityX,
     /// On the nodes.
     VelocityY,
+    /// On the cells, if the deck [has one](Deck::has_tracer).
+    Tracer,
+}
+
+/// The reads that follow a batch.
+struct Reads {
+    records: Read<Progress>,
+    readings: Vec<Read<Reading>>,
+}
+
+impl Reads {
+    fn start(memory: &Memory, probes: &Probes) -> Result<Self> {
+        Ok(Self {
+            records: memory.records.read_all()?,
+            readings: probes.start_read()?,
+        })
+    }
+
+    fn have_arrived(&mut self) -> Result<bool> {
+        let mut readings = self.readings.iter_mut();
+        readings.try_fold(self.records.is_ready()?, |all, read| {
+            Ok(all && read.is_ready()?)
+        })
+    }
 }
 
 /// A run of a deck.
@@ -74,7 +106,9 @@ pub struct Solver {
     /// Its walls are never `Auto`.
     pub(crate) options: Options,
     memory: Memory,
-    batches: Batches<Read<Progress>>,
+    batches: Batches<Reads>,
+    probes: Probes,
+    baseline: Baseline,
     /// Finds the diagnostics of the state and the next time step, without taking a step.
     initial_time_step: Recording,
     /// The last record that the host has seen.
@@ -99,6 +133,8 @@ impl Solver {
     /// # Errors
     /// [`Error::NoDevice`] if the device lacks the precision or arithmetic, and
     /// [`Error::OutOfMemory`], before anything is allocated, if the mesh does not fit.
+    /// [`Error::Input`] if a formula gives a value that no gas can have, and [`Error::Usage`] if the
+    /// options ask for CloverLeaf's walls or arithmetic with physics that it lacks.
     pub fn new(device: &Device, deck: &Deck, options: &Options) -> Result<Self> {
         let mut solver = Self::start(device, deck, options)?;
         solver.settle()?;
@@ -114,6 +150,7 @@ impl Solver {
         }
         let walls = options.walls.for_problem(problem);
         let options = &Options { walls, ..*options };
+        require_general_options(deck, options)?;
         let tuned = TUNING.tile(info, options.precision, problem.cells);
         let tiling = (options.tiling)
             .or(tuned.map(|[lanes, rows]| Tiling { lanes, rows }))
@@ -121,9 +158,13 @@ impl Solver {
         let memory = Memory::new(device, problem, options, tiling)?;
         let is_multi_device = memory.layout.is_multi_device;
         let (kernels, filled) = rayon::join(
-            || Kernels::compile(device, problem.cells, options, tiling, is_multi_device),
-            || memory.set_initial_state(problem, options.walls),
+            || Kernels::compile(device, problem, options, tiling, is_multi_device),
+            || memory.set_initial_state(deck, options.walls),
         );
+        let probes = match options.probes {
+            true => Probes::new(device, deck, &memory, options.precision)?,
+            false => Probes::default(),
+        };
         let planner = Planner {
             device,
             problem,
@@ -131,10 +172,14 @@ impl Solver {
             tiling,
             memory: &memory,
             kernels: kernels?,
+            probes: &probes,
         };
-        filled?;
+        let baseline = Baseline {
+            potential: filled?,
+            ..Baseline::default()
+        };
 
-        let steps = [planner.step(STEPS[0])?, planner.step(STEPS[1])?];
+        let steps = [planner.step(0)?, planner.step(1)?];
         let mut solver = Self {
             initial_time_step: device.record(&planner.initial_time_step()?)?,
             batches: Batches::new(device, problem.cells, &steps)?,
@@ -144,6 +189,8 @@ impl Solver {
             problem: problem.clone(),
             options: options.clone(),
             memory,
+            probes,
+            baseline,
         };
         solver.choose_time_step()?;
         Ok(solver)
@@ -163,17 +210,28 @@ impl Solver {
     /// None if there is no more to do, or if the host is polling and no batch has arrived. After a
     /// start or an edit, the first batch gives the latest step again, with the new state's totals.
     pub(crate) fn next_batch(&mut self, last_step: u64, mode: Mode) -> Result<Vec<Step>> {
-        let last_step = last_step.min(self.problem.end_step.max(1));
+        self.next_batch_until(last_step, f64::INFINITY, mode)
+    }
+
+    /// As `next_batch`. A deck with `exact_end` also lands on `time`, and goes no further.
+    pub(crate) fn next_batch_until(
+        &mut self,
+        last_step: u64,
+        time: f64,
+        mode: Mode,
+    ) -> Result<Vec<Step>> {
+        let last_step =
+            self.last_step_clear_of(last_step.min(self.problem.end_step.max(1)), time)?;
         let mut steps = Vec::new();
         if self.progress.status <= RUNNING {
             let submit = |recording: &Recording| match self.options.profile {
                 true => add_times(recording, &mut self.profile),
                 false => recording.submit(),
             };
-            let read = || self.memory.records.read_all();
+            let read = || Reads::start(&self.memory, &self.probes);
             self.batches.submit(last_step, mode, submit, read)?;
-            if let Some(records) = self.batches.oldest(mode, Read::is_ready)? {
-                steps = self.follow(&records.wait()?);
+            if let Some(reads) = self.batches.oldest(mode, Reads::have_arrived)? {
+                steps = self.receive(reads)?;
             }
         }
         if self.progress.status > RUNNING {
@@ -182,7 +240,7 @@ impl Solver {
                 self.device.finish()?;
             }
         }
-        match record::breakdown(&self.progress) {
+        match record::breakdown(&self.progress, &self.problem) {
             Some(error) if steps.is_empty() => Err(error),
             _ => Ok(steps),
         }
@@ -190,8 +248,8 @@ impl Solver {
 
     /// Waits for the batches in flight, so that `latest` is where the device is.
     pub(crate) fn settle(&mut self) -> Result<()> {
-        while let Some(records) = self.batches.oldest(Mode::Blocking, Read::is_ready)? {
-            self.follow(&records.wait()?);
+        while let Some(reads) = self.batches.oldest(Mode::Blocking, Reads::have_arrived)? {
+            self.receive(reads)?;
         }
         Ok(())
     }
@@ -223,12 +281,18 @@ impl Solver {
             let message = format!("rows {rows:?} were asked for, and {field:?} has {height}");
             return Err(Error::Usage(message));
         }
-        let (pairs, part) = self.pairs_of(field);
         let mut values = Vec::with_capacity(width as usize * rows.len());
-        pairs.read(rows, |row| {
-            values.extend(row[..width as usize].iter().map(|pair| pair[part]));
-        })?;
+        match self.pairs_of(field) {
+            Some((pairs, part)) => pairs.read(rows, |row| {
+                values.extend(row[..width as usize].iter().map(|pair| pair[part]));
+            }),
+            None => (self.tracers()?).read(rows, |row| values.extend(&row[..width as usize])),
+        }?;
         Ok(values)
+    }
+
+    pub(crate) fn problem(&self) -> &Problem {
+        &self.problem
     }
 
     pub(crate) fn slabs(&self) -> usize {
@@ -247,25 +311,37 @@ impl Solver {
     /// The least traffic to and from the device's memory that the kernels of one step cause.
     pub(crate) fn bytes_per_step(&self) -> u64 {
         let [nx, ny] = self.problem.cells.map(u64::from);
-        nx * ny * VALUES_MOVED * Real::size(self.options.precision) as u64
+        let values = match self.problem.physics.is_general {
+            true => general::VALUES_MOVED,
+            false => VALUES_MOVED,
+        };
+        nx * ny * values * Real::size(self.options.precision) as u64
     }
 
-    /// The pairs that hold a field, and which of the two it is.
-    fn pairs_of(&self, field: Field) -> (&grid::Field<Pair>, usize) {
+    /// The pairs that hold a field, and which of the two it is. The tracer lies alone.
+    fn pairs_of(&self, field: Field) -> Option<(&grid::Field<Pair>, usize)> {
         let state = &self.memory.state;
         match field {
-            Field::Density => (&state.cells, 0),
-            Field::Energy => (&state.cells, 1),
-            Field::VelocityX => (&state.nodes, 0),
-            Field::VelocityY => (&state.nodes, 1),
+            Field::Density => Some((&state.cells, 0)),
+            Field::Energy => Some((&state.cells, 1)),
+            Field::VelocityX => Some((&state.nodes, 0)),
+            Field::VelocityY => Some((&state.nodes, 1)),
+            Field::Tracer => None,
         }
+    }
+
+    fn tracers(&self) -> Result<&grid::Field<Real>> {
+        let lacking = || Error::Usage("the gas has no tracer; give a state `tracer=`".to_owned());
+        (self.problem.physics.has_tracer)
+            .then(|| self.memory.tracers())
+            .ok_or_else(lacking)
     }
 
     /// Finds the state's totals and its first time step, without taking a step.
     fn choose_time_step(&mut self) -> Result<()> {
         self.initial_time_step.submit()?;
-        let records = self.memory.records.read_all()?;
-        self.batches.in_flight().push_back(records);
+        let reads = Reads::start(&self.memory, &self.probes)?;
+        self.batches.in_flight().push_back(reads);
         Ok(())
     }
 
@@ -274,11 +350,20 @@ impl Solver {
         self.problem.cells.map(|cells| cells + u32::from(on_nodes))
     }
 
+    /// Waits for a batch, and gives its steps.
+    fn receive(&mut self, reads: Reads) -> Result<Vec<Step>> {
+        let steps = self.follow(&reads.records.wait()?);
+        self.probes.keep(&steps, reads.readings)?;
+        Ok(steps)
+    }
+
     /// Moves `progress` along the records that follow it, and gives the steps that succeeded.
     fn follow(&mut self, records: &[Progress]) -> Vec<Step> {
         let mut steps = Vec::new();
         if self.progress.status == STARTING {
             self.progress = records[self.progress.step as usize % RECORDS];
+            let sums = self.latest().summary;
+            self.baseline.internal_and_kinetic = sums.internal_energy + sums.kinetic_energy;
             steps.push(self.latest());
         }
         while self.progress.status == RUNNING {
@@ -294,6 +379,20 @@ impl Solver {
         }
         steps
     }
+}
+
+/// The general kernels have only true mirrors and fast arithmetic.
+fn require_general_options(deck: &Deck, options: &Options) -> Result<()> {
+    let option = match (options.walls, options.arithmetic) {
+        _ if !deck.problem.physics.is_general => return Ok(()),
+        (Walls::Reference, _) => "--walls reference",
+        (_, Arithmetic::Exact) => "--arithmetic exact",
+        _ => return Ok(()),
+    };
+    Err(Error::Usage(format!(
+        "`{option}` reproduces CloverLeaf, and {} has physics that CloverLeaf lacks",
+        deck.name
+    )))
 }
 
 /// Runs a recording, and adds the device's seconds in each launch to its stage's.

@@ -1,8 +1,7 @@
 //! What the device's records mean.
 
 use super::shared::{
-    FAULT_ROW_BITS, GAMMA_LESS_ONE, NO_DENSITY, NOT_FINITE, Progress, SHORTEST_STEP,
-    SMALL_TIMESTEP, TOO_FAST, UNPHYSICAL,
+    FAULT_ROW_BITS, NO_DENSITY, NOT_FINITE, Progress, SMALL_TIMESTEP, TOO_FAST, UNPHYSICAL,
 };
 use crate::Error;
 use crate::hydro::problem::Problem;
@@ -25,7 +24,7 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Summary {
-    /// The mesh's area.
+    /// The mesh's area, or with axial symmetry the volume that it sweeps round the axis.
     pub volume: f64,
     /// Of all the gas.
     pub mass: f64,
@@ -38,9 +37,9 @@ pub struct Summary {
 }
 
 pub(super) fn step_of(progress: &Progress, problem: &Problem) -> Step {
-    let [dx, dy] = problem.spacing();
     let cells: f64 = problem.cells.map(f64::from).iter().product();
-    let (sums, volume) = (progress.diagnostics, dx * dy);
+    let cells = cells * problem.radius(0.5 * f64::from(problem.cells[0]));
+    let (sums, volume) = (progress.diagnostics, problem.unit_volume());
     Step {
         number: progress.step.into(),
         dt: progress.last_dt,
@@ -50,13 +49,14 @@ pub(super) fn step_of(progress: &Progress, problem: &Problem) -> Step {
             mass: volume * sums.mass,
             internal_energy: volume * sums.internal_energy,
             kinetic_energy: volume * sums.kinetic_energy,
-            pressure: GAMMA_LESS_ONE * sums.internal_energy / cells,
+            pressure: (problem.physics.gamma - 1.0) * sums.internal_energy / cells,
         },
     }
 }
 
 /// Why the run cannot go on from here, if it broke down.
-pub(super) fn breakdown(progress: &Progress) -> Option<Error> {
+pub(super) fn breakdown(progress: &Progress, problem: &Problem) -> Option<Error> {
+    let least = problem.physics.shortest_step as f32;
     let fault = progress.diagnostics.fault >> FAULT_ROW_BITS;
     let row = progress.diagnostics.fault & ((1 << FAULT_ROW_BITS) - 1);
     let cause = match (progress.status, fault) {
@@ -64,7 +64,7 @@ pub(super) fn breakdown(progress: &Progress) -> Option<Error> {
         (UNPHYSICAL, NO_DENSITY) => "the density is zero or negative".to_owned(),
         (UNPHYSICAL, _) => "the energy is negative".to_owned(),
         (SMALL_TIMESTEP, _) => format!(
-            "small timestep: {} allows {:.2e}, and the least is {SHORTEST_STEP:e}",
+            "small timestep: {} allows {:.2e}, and the least is {least:e}",
             match fault {
                 TOO_FAST => "the gas there",
                 _ => "`initial_timestep`, `timestep_rise` or `max_timestep`",

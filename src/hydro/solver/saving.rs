@@ -1,5 +1,6 @@
 //! The solver's part of a checkpoint: the state and the time step at the end of a step.
 
+use marsilea_device::Real;
 use marsilea_io::checkpoint::{Array, CheckpointBuilder, Reader};
 use serde::{Deserialize, Serialize};
 
@@ -36,8 +37,12 @@ impl Solver {
             sums: [sums.mass, sums.internal_energy, sums.kinetic_energy],
         };
         builder.add_state("clock", &saved);
+        builder.add_state("initial_energy", &self.baseline);
         (self.arrays().into_iter())
-            .try_for_each(|(field, array)| field.save(&self.device, array, builder))
+            .try_for_each(|(field, array)| field.save(&self.device, array, builder))?;
+        (self.tracer_array()).map_or(Ok(()), |(field, array)| {
+            field.save(&self.device, array, builder)
+        })
     }
 
     /// Takes a new solver to where a checkpoint of its problem was written.
@@ -51,6 +56,12 @@ impl Solver {
         for (field, array) in self.arrays() {
             field.restore(&self.device, &array, reader)?;
         }
+        if let Some((field, array)) = self.tracer_array() {
+            field.restore(&self.device, &array, reader)?;
+        }
+        // An old checkpoint has none, and the deck's own initial state then stands for it.
+        let baseline = reader.state("initial_energy").unwrap_or(self.baseline);
+        self.probes.arrived.clear();
         self.batches.stopped_after(step);
         self.progress = Progress {
             step: step as u32,
@@ -61,10 +72,17 @@ impl Solver {
         // The controller decides again whether to stop, since the deck's end may have moved.
         self.edit_on_device(&[])?;
         self.settle()?;
+        self.baseline = baseline;
         let sums = &mut self.progress.diagnostics;
         [sums.mass, sums.internal_energy, sums.kinetic_energy] = saved.sums;
         (self.progress.next_dt, self.progress.dt) = (saved.next_dt, saved.rounded_next_dt);
         self.memory.progress.write(0, &[self.progress])
+    }
+
+    fn tracer_array(&self) -> Option<(&grid::Field<Real>, Array)> {
+        let (number, cells) = (grid::number_of(self.options.precision), self.problem.cells);
+        let array = Array::new("tracer", number, cells.map(u64::from), &["tracer"]);
+        Some((self.tracers().ok()?, array))
     }
 
     fn arrays(&self) -> [(&grid::Field<Pair>, Array); 2] {

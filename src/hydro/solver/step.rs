@@ -2,9 +2,10 @@
 
 use marsilea_device::{Command, Device, Element, Storage};
 
-use super::compiled::Kernels;
-use super::kernels::{ADVECTION_ROWS, DIAGNOSTICS, SweepKernel};
-use super::memory::{Memory, State};
+use super::compiled::{CONTROLLER, Kernels, PARTIAL_SUM, PROBES};
+use super::kernels::{ADVECTION_ROWS, DIAGNOSTICS, STEPS, SweepKernel};
+use super::memory::{Fused, Memory, Scratch, State};
+use super::probes::Probes;
 use super::shared::{Controls, Diagnostics, G_SMALL, Mesh, cell_size};
 use crate::Result;
 use crate::grid::{GatherBuffers, RowRange};
@@ -19,6 +20,7 @@ pub(super) struct Planner<'a> {
     pub tiling: Tiling,
     pub memory: &'a Memory,
     pub kernels: Kernels,
+    pub probes: &'a Probes,
 }
 
 /// One kernel's launches over the whole mesh.
@@ -29,14 +31,44 @@ struct Sweep {
 }
 
 impl Planner<'_> {
+    /// A step whose advection starts along this axis.
+    pub fn step(&self, axis: usize) -> Result<Vec<Command>> {
+        self.with_probes(match &self.memory.scratch {
+            Scratch::Fused(fused) => self.fused_step(fused, STEPS[axis])?,
+            Scratch::General(work) => self.general_step(work, axis)?,
+        })
+    }
+
+    /// Records a state that no step made, such as step 0, and chooses the time step that follows.
+    pub fn initial_time_step(&self) -> Result<Vec<Command>> {
+        self.with_probes(match &self.memory.scratch {
+            Scratch::Fused(fused) => self.fused_examination(fused)?,
+            Scratch::General(work) => self.general_examination(work)?,
+        })
+    }
+
+    fn with_probes(&self, mut commands: Vec<Command>) -> Result<Vec<Command>> {
+        if self.options.probes {
+            let (kernel, has_tracer) =
+                (self.kernels.named(PROBES), self.problem.physics.has_tracer);
+            commands.extend(self.probes.launches(kernel, self.memory, has_tracer)?);
+        }
+        Ok(commands)
+    }
+
     /// One step, with its two kernels.
-    pub fn step(&self, [first, second]: [SweepKernel; 2]) -> Result<Vec<Command>> {
-        let (state, scratch) = (&self.memory.state, &self.memory.scratch);
+    fn fused_step(&self, fused: &Fused, [first, second]: [SweepKernel; 2]) -> Result<Vec<Command>> {
+        let (state, scratch) = (&self.memory.state, &fused.state);
         let layout = &self.memory.layout;
 
         // It also computes the halo rows that advection reads, so slabs exchange rows only once.
-        let lagrangian = self.sweep(first, layout.whole_slabs(ADVECTION_ROWS), state, scratch)?;
-        let advection = self.sweep(second, layout.row_ranges(), scratch, state)?;
+        let lagrangian = self.sweep(
+            first,
+            layout.whole_slabs(ADVECTION_ROWS),
+            fused,
+            [state, scratch],
+        )?;
+        let advection = self.sweep(second, layout.row_ranges(), fused, [scratch, state])?;
         let halos = [state.cells.halo_exchange()?, state.nodes.halo_exchange()?].concat();
         let stages = [
             Command::concurrent(lagrangian.launches),
@@ -46,10 +78,9 @@ impl Planner<'_> {
         Ok(stages.concat())
     }
 
-    /// Records a state that no step made, such as step 0, and chooses the time step that follows.
-    pub fn initial_time_step(&self) -> Result<Vec<Command>> {
+    fn fused_examination(&self, fused: &Fused) -> Result<Vec<Command>> {
         let (memory, ranges) = (self.memory, self.memory.layout.row_ranges());
-        let diagnostics = self.sweep(DIAGNOSTICS, ranges, &memory.state, &memory.scratch)?;
+        let diagnostics = self.sweep(DIAGNOSTICS, ranges, fused, [&memory.state, &fused.state])?;
         let control = self.control_time_step(&diagnostics.tile_counts)?;
         Ok([diagnostics.launches, control].concat())
     }
@@ -59,11 +90,11 @@ impl Planner<'_> {
         &self,
         kernel: SweepKernel,
         ranges: Vec<RowRange>,
-        from: &State,
-        to: &State,
+        fused: &Fused,
+        [from, to]: [&State; 2],
     ) -> Result<Sweep> {
         let (memory, precision) = (self.memory, self.options.precision);
-        let (compiled, [nx, ny]) = (self.kernels.sweep(kernel), self.problem.cells);
+        let (compiled, [nx, ny]) = (self.kernels.named(kernel.name), self.problem.cells);
         let mut launches = Vec::new();
         let mut tile_counts = vec![0; memory.layout.partition().len()];
         for range in ranges {
@@ -93,8 +124,8 @@ impl Planner<'_> {
                 ("nodes", from.nodes.slab(index)),
                 ("new_cells", to.cells.slab(index)),
                 ("new_nodes", to.nodes.slab(index)),
-                ("swept_x", memory.swept_x.slab(index)),
-                ("swept_y", memory.swept_y.slab(index)),
+                ("swept_x", fused.swept_x.slab(index)),
+                ("swept_y", fused.swept_y.slab(index)),
                 ("tile_diagnostics", memory.tile_diagnostics.storage()),
             ];
             let parameters = Mesh::to_bytes(&[mesh], precision);
@@ -109,12 +140,13 @@ impl Planner<'_> {
 
     /// Runs the time-step controller on the diagnostics of so many tiles on each rank. If there are
     /// several ranks, they first all-gather their partial sums, so that all choose the same step.
-    fn control_time_step(&self, tiles: &[u32]) -> Result<Vec<Command>> {
+    pub fn control_time_step(&self, tiles: &[u32]) -> Result<Vec<Command>> {
         let (device, precision) = (self.device, self.options.precision);
         let diagnostics = self.memory.tile_diagnostics.storage();
-        let Some(kernel) = &self.kernels.partial_sum else {
+        if !self.memory.layout.is_multi_device {
             return Ok(vec![self.controller(diagnostics, tiles[0])?]);
-        };
+        }
+        let kernel = self.kernels.named(PARTIAL_SUM);
         let one_each = tiles.iter().map(|_| 1);
         let sums = GatherBuffers::<Diagnostics>::new(device, "partial sum", one_each, precision)?;
         let mut commands = Vec::new();
@@ -131,12 +163,18 @@ impl Planner<'_> {
     }
 
     fn controller(&self, diagnostics: &Storage, count: u32) -> Result<Command> {
+        let (physics, end) = (&self.problem.physics, self.problem.end_time);
+        let end_time_slack = match physics.exact_end {
+            true => 2.0 * physics.time_tolerance(end),
+            false => G_SMALL,
+        };
         let controls = Controls {
             cell_size: cell_size(self.problem.spacing()),
             timestep_rise: self.problem.timestep_rise,
             max_timestep: self.problem.max_timestep,
-            end_time: self.problem.end_time,
-            end_time_slack: G_SMALL,
+            end_time: end,
+            end_time_slack,
+            shortest_step: physics.shortest_step,
             end_step: self.problem.end_step.try_into().unwrap_or(u32::MAX),
             tiles: count,
         };
@@ -146,6 +184,8 @@ impl Planner<'_> {
             ("records", self.memory.records.storage()),
         ];
         let parameters = Controls::to_bytes(&[controls], self.options.precision);
-        (self.kernels.time_step_controller).launch(parameters, &buffers, [1; 3])
+        self.kernels
+            .named(CONTROLLER)
+            .launch(parameters, &buffers, [1; 3])
     }
 }

@@ -1,5 +1,6 @@
 use marsilea_device::testing::{devices, plain_wgpu};
 
+use super::kernels::STEPS;
 use super::*;
 use crate::Precision;
 use crate::hydro::deck::EXAMPLES;
@@ -98,7 +99,9 @@ fn exact_arithmetic_gives_the_unfused_schemes_bits_on_the_small_decks() {
     });
     for example in EXAMPLES {
         let mut deck = Deck::built_in(example.name).unwrap();
-        if deck.cells().iter().product::<u32>() > 10_000 {
+        if deck.cells().iter().product::<u32>() > 10_000
+            || deck.problem.physics != Default::default()
+        {
             continue;
         }
         let mut expected = None;

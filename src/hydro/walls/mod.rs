@@ -4,13 +4,15 @@
 mod tests;
 
 use super::Walls;
-use super::problem::{Problem, Shape, State};
+use super::problem::{Edge, Physics, Problem, Shape, State};
 
 impl Walls {
     /// `Auto` becomes one of the others.
     pub(crate) fn for_problem(self, problem: &Problem) -> Self {
         let defeats_reference = || {
-            problem.cells.contains(&1)
+            problem.physics.is_general
+                || problem.physics.varies()
+                || problem.cells.contains(&1)
                 || crosses_south_or_north(problem)
                 || crosses_south_or_north(&transposed(problem))
         };
@@ -25,9 +27,13 @@ impl Walls {
 /// A mirror keeps a wall's nodes at rest only if they start so. `nodes` is a row of velocities.
 pub(super) fn stop_gas(problem: &Problem, row: u32, nodes: &mut [[f64; 2]]) {
     let [nx, ny] = problem.cells;
-    nodes[0][0] = 0.0;
-    nodes[nx as usize][0] = 0.0;
-    if row == 0 || row == ny {
+    let [left, right, bottom, top] = walls_of(problem);
+    for (is_wall, column) in [(left, 0), (right, nx as usize)] {
+        if is_wall {
+            nodes[column][0] = 0.0;
+        }
+    }
+    if (bottom && row == 0) || (top && row == ny) {
         nodes.iter_mut().for_each(|[_, v]| *v = 0.0);
     }
 }
@@ -38,14 +44,18 @@ pub(super) fn stop_gas(problem: &Problem, row: u32, nodes: &mut [[f64; 2]]) {
 pub(super) fn heat_stopped_gas(problem: &Problem, row: u32, cells: &mut [[f64; 2]]) {
     let [nx, ny] = problem.cells;
     let [south, north] = [row, row + 1].map(|row| velocities(problem, row));
+    let [left, right, bottom, top] = walls_of(problem);
     // A cell has a quarter of its mass at each node.
     let taken = |into_wall: f64| 0.25 * 0.5 * into_wall.max(0.0).powi(2);
     for (i, [_, energy]) in cells.iter_mut().enumerate() {
         let walls = [
-            (i == 0, [-south[i][0], -north[i][0]]),
-            (i + 1 == nx as usize, [south[i + 1][0], north[i + 1][0]]),
-            (row == 0, [-south[i][1], -south[i + 1][1]]),
-            (row + 1 == ny, [north[i][1], north[i + 1][1]]),
+            (left && i == 0, [-south[i][0], -north[i][0]]),
+            (
+                right && i + 1 == nx as usize,
+                [south[i + 1][0], north[i + 1][0]],
+            ),
+            (bottom && row == 0, [-south[i][1], -south[i + 1][1]]),
+            (top && row + 1 == ny, [north[i][1], north[i + 1][1]]),
         ];
         let touched = walls.into_iter().filter(|(touches, _)| *touches);
         let heat: f64 = touched.flat_map(|(_, speeds)| speeds).map(taken).sum();
@@ -55,9 +65,19 @@ pub(super) fn heat_stopped_gas(problem: &Problem, row: u32, cells: &mut [[f64; 2
     }
 }
 
+/// Whether the left, the right, the bottom and the top edge are walls.
+fn walls_of(problem: &Problem) -> [bool; 4] {
+    let [[left, right], [bottom, top]] = problem.physics.edges;
+    [left, right, bottom, top].map(|edge| edge == Edge::Wall)
+}
+
+/// Of a row's nodes, at least those on an edge.
 fn velocities(problem: &Problem, row: u32) -> Vec<[f64; 2]> {
-    let mut nodes = vec![[0.0; 2]; problem.cells[0] as usize + 1];
-    problem.paint_nodes(row, &mut nodes);
+    let [nx, ny] = problem.cells;
+    let mut nodes = vec![[0.0; 2]; nx as usize + 1];
+    let is_on_edge = |column| column % nx == 0 || row.is_multiple_of(ny);
+    // A bad value is reported when the nodes themselves are filled.
+    _ = problem.initial_nodes(row, &mut nodes, is_on_edge);
     nodes
 }
 
@@ -94,6 +114,7 @@ fn transposed(problem: &Problem) -> Problem {
         lower: swap(problem.lower),
         upper: swap(problem.upper),
         states: problem.states.iter().map(state).collect(),
+        physics: Physics::default(),
         ..*problem
     }
 }

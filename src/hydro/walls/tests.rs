@@ -40,6 +40,7 @@ fn assert_mean(values: &[f64], exact: f64, tolerance: f64) {
 fn only_the_decks_that_cloverleafs_walls_get_wrong_have_ideal_ones() {
     let is_ideal = |deck: Deck| Walls::Auto.for_problem(&deck.problem) == Walls::Ideal;
     let mut names: Vec<_> = EXAMPLES.iter().chain(STANDARD).map(|it| it.name).collect();
+    names.retain(|name| !Deck::built_in(name).unwrap().problem.physics.is_general);
     names.retain(|name| is_ideal(Deck::built_in(name).unwrap()));
     assert_eq!(names, ["column", "drift"]);
 

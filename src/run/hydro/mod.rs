@@ -3,6 +3,7 @@
 mod log_file;
 mod report;
 mod series;
+mod tables;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use self::log_file::LogFile;
 use self::report::why_not_passed;
 use self::series::Series;
+use self::tables::Tables;
 use super::context::Context;
 use super::event::{Event, Goal, Progress, Totals};
 use super::settings::Settings;
@@ -37,6 +39,7 @@ pub(super) struct HydroRun {
     pub frames: Frames,
     series: Vec<Series>,
     image: Option<Output>,
+    tables: Tables,
     /// Before the checkpoint that the run went on from.
     earlier_profile: Profile,
 }
@@ -46,6 +49,7 @@ struct Outputs {
     log: LogFile,
     log_path: PathBuf,
     image: Option<Output>,
+    tables: Tables,
     series: Vec<Series>,
 }
 
@@ -87,6 +91,7 @@ impl HydroRun {
             None => LogFile::None,
         };
         let image = (context.paths).picture("--image", settings.image.as_deref(), "PNG")?;
+        let tables = Tables::open(deck, &mut context)?;
         let first_step = resumed.as_ref().map_or(0, |reader| reader.header.step);
         let last_step = settings.last_step().max(first_step);
         let series = (series::targets(deck, settings)?.into_iter())
@@ -98,6 +103,7 @@ impl HydroRun {
             log,
             log_path: settings.out.clone().unwrap_or_else(|| "the log".into()),
             image,
+            tables,
             series,
         };
         let run = Self::begin(&device, deck, &options, outputs, resumed, &mut context)?;
@@ -121,6 +127,7 @@ impl HydroRun {
             log: LogFile::Stream(log),
             log_path: log_path.to_owned(),
             image: None,
+            tables: Tables::default(),
             series: frames.into_iter().map(unclaimed).collect(),
         };
         let run = Self::begin(device, deck, options, outputs, None, &mut context)?;
@@ -137,6 +144,7 @@ impl HydroRun {
         context: &mut Context,
     ) -> Result<Self> {
         let mut options = options.clone();
+        options.probes = outputs.tables.has_probes();
         if let Some(reader) = &resumed {
             options.precision = precision_of(reader.header.precision);
             options.walls = Choices::of(reader)?.walls;
@@ -166,11 +174,15 @@ impl HydroRun {
             frames: Frames::open(&[], deck, options.precision, None)?,
             series: outputs.series,
             image: outputs.image,
+            tables: outputs.tables,
             earlier_profile: Profile::default(),
             deck: deck.clone(),
             solver,
         };
         run.begin_log(resumed.as_mut())?;
+        (resumed.as_mut()).map_or(Ok(()), |reader| run.tables.restore(reader))?;
+        run.tables
+            .follow(&mut run.solver, deck, resumed.is_none())?;
         (run.begin_frames(resumed.as_mut()))
             .inspect_err(|_| run.claims().for_each(Claim::cancel))?;
         let notes = run.series.iter().filter_map(Series::rerun_note);
@@ -223,11 +235,12 @@ impl HydroRun {
         let before = self.solver.latest();
         let frame = self.frames.next_stop(before.number);
         let mut stop = frame.min(goal.step);
-        if goal.time.is_finite() {
+        if goal.time.is_finite() && !self.deck.problem.physics.exact_end {
             // The device knows no time to stop at but the deck's end, so it goes a step at a time.
             stop = stop.min(before.number + u64::from(before.time < goal.time));
         }
-        let steps = (self.solver.next_batch(stop, mode)).map_err(|error| self.logged(error))?;
+        let steps = (self.solver.next_batch_until(stop, goal.time, mode))
+            .map_err(|error| self.logged(error))?;
         let repeated = steps.partition_point(|step| step.number == before.number);
         if self.is_logged {
             let written = self.log.batch(&steps[repeated..], context.seconds());
@@ -237,10 +250,14 @@ impl HydroRun {
             return Ok(false);
         }
         let progress = self.progress(&context.settings);
-        if progress.step == frame {
+        let is_output_time = progress.step > before.number && self.solver.is_at_output_time();
+        self.tables
+            .follow(&mut self.solver, &self.deck, is_output_time)?;
+        let is_frame = progress.step == frame || is_output_time;
+        if is_frame {
             self.frames.offer(&self.solver, false)?;
         }
-        context.report(progress, progress.step == frame);
+        context.report(progress, is_frame);
         Ok(true)
     }
 
@@ -253,6 +270,7 @@ impl HydroRun {
         }
         self.solver.save(builder)?;
         self.log.save(builder)?;
+        self.tables.save(builder);
         self.frames.save(builder)
     }
 
@@ -278,18 +296,33 @@ impl HydroRun {
             picture::density(&self.solver, &self.deck)?.save_png(image)?;
         }
 
+        if !is_interrupted {
+            self.tables.follow(&mut self.solver, &self.deck, true)?;
+            self.tables.commit(&self.solver, &self.deck)?;
+        }
+        let errors = self.errors()?;
+
         // Until here the run may fail, and earlier frames are as they were.
         let files = Some(&files).filter(|_| !is_interrupted);
         let (frames, committed) = series::commit(std::mem::take(&mut self.series), files);
-        let image = context.settings.image.clone().filter(|_| !is_interrupted);
-        let log = context.settings.out.clone();
-        let written = log.into_iter().chain(frames).chain(image).collect();
+        let Settings {
+            out,
+            image,
+            probes,
+            line_outs,
+            ..
+        } = context.settings.clone();
+        let last = [image, probes, line_outs]
+            .into_iter()
+            .flatten()
+            .filter(|_| !is_interrupted);
+        let written = out.into_iter().chain(frames).chain(last).collect();
         if let Some(reason) = test.and_then(|test| why_not_passed(test, &self.solver.options)) {
             context.note(reason);
         }
         timing.end_writing();
         Ok(Ending {
-            summary: self.summary(timing, test, written),
+            summary: self.summary(timing, test, errors, written),
             failure: committed.err(),
         })
     }

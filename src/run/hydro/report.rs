@@ -8,11 +8,12 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::HydroRun;
-use crate::Precision;
+use crate::hydro::exact::Accuracy;
 use crate::hydro::test_problem::{CHAOTIC, PASS_MARK, Verdict};
 use crate::hydro::{Arithmetic, Options, Walls};
 use crate::run::summary::{Summary, wrote};
 use crate::run::timing::Timing;
+use crate::{Precision, Result};
 
 /// What `--json` prints.
 #[derive(Serialize)]
@@ -38,36 +39,98 @@ struct Report<'a> {
     internal_energy: f64,
     kinetic_energy: f64,
     pressure: f64,
+    #[serde(flatten)]
+    errors: Errors,
     test: Option<Verdict>,
     #[cfg(not(target_arch = "wasm32"))]
     provenance: crate::provenance::Provenance,
 }
 
+/// How far a run is from what is known of its solution.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Errors {
+    energy_drift: f64,
+    exact: Option<Accuracy>,
+}
+
+impl Errors {
+    /// Each line has its line break before it.
+    fn lines(self, is_closed: bool) -> String {
+        let percent = |share: f64| match share.abs() {
+            size if size > 0.0 && size < 1e-5 => format!("{:.1e}%", 100.0 * share),
+            _ => format!("{}%", rounded(100.0 * share, 3)),
+        };
+        let mut text = match is_closed {
+            true => format!("\nTotal energy drifted by {}", percent(self.energy_drift)),
+            false => format!(
+                "\nTotal energy changed by {}, with what crossed the edges",
+                percent(self.energy_drift)
+            ),
+        };
+        let Some(exact) = self.exact else {
+            return text;
+        };
+        text += &match exact.density_error {
+            error if error.is_finite() => format!(
+                "\nDensity differs from the exact solution by {} (L1)",
+                percent(error)
+            ),
+            _ => "\nThe exact density is known in no cell".to_owned(),
+        };
+        if let (Some(found), Some(known)) = (exact.shock_radius, exact.exact_shock_radius) {
+            let (error, found, known) = (
+                percent(found / known - 1.0),
+                rounded(found, 4),
+                rounded(known, 4),
+            );
+            text +=
+                &format!("\nShock radius {found}, against an exact {known}: an error of {error}");
+        }
+        text
+    }
+}
+
 impl HydroRun {
+    /// No batch may be in flight.
+    pub(super) fn errors(&self) -> Result<Errors> {
+        let exact = self.deck.measurements.exact_density.as_ref();
+        Ok(Errors {
+            energy_drift: self.solver.energy_drift()?,
+            exact: exact.map(|it| it.accuracy(&self.solver)).transpose()?,
+        })
+    }
+
     /// There is no `test` if the deck names no test problem, or the run was stopped before its end.
     pub(super) fn summary(
         &self,
         timing: Timing,
         test: Option<Verdict>,
+        errors: Errors,
         written: Vec<PathBuf>,
     ) -> Summary {
         Summary {
             finished: self.solver.is_finished(),
             seconds: timing.seconds,
             test,
-            text: self.text(timing.seconds, test, &written),
-            json: json!(self.report(timing, test)),
+            text: self.text(timing.seconds, test, errors, &written),
+            json: json!(self.report(timing, test, errors)),
             written,
         }
     }
 
-    fn text(&self, seconds: f64, test: Option<Verdict>, written: &[PathBuf]) -> String {
+    fn text(
+        &self,
+        seconds: f64,
+        test: Option<Verdict>,
+        errors: Errors,
+        written: &[PathBuf],
+    ) -> String {
         let (last, finished) = (self.solver.latest(), self.solver.is_finished());
         let (sums, number) = (last.summary, last.number);
         let cell_steps = self.deck.cells().map(f64::from).iter().product::<f64>() * number as f64;
         let mut text = format!(
             "{} at step {number}, time {}, in {} s ({} million cell-steps/s)\n\
-             Mass {}, internal energy {}, kinetic energy {}{}",
+             Mass {}, internal energy {}, kinetic energy {}{}{}",
             if finished { "Finished" } else { "Stopped" },
             rounded(last.time, 6),
             rounded(seconds, 3),
@@ -75,6 +138,7 @@ impl HydroRun {
             rounded(sums.mass, 7),
             rounded(sums.internal_energy, 7),
             rounded(sums.kinetic_energy, 7),
+            errors.lines(self.deck.problem.physics.is_closed()),
             wrote(written)
         );
         if let Some(test) = test {
@@ -86,7 +150,7 @@ impl HydroRun {
         text
     }
 
-    fn report(&self, timing: Timing, test: Option<Verdict>) -> Report<'_> {
+    fn report(&self, timing: Timing, test: Option<Verdict>, errors: Errors) -> Report<'_> {
         let (device, options) = (self.solver.device.info(), &self.solver.options);
         let last = self.solver.latest();
         Report {
@@ -110,6 +174,7 @@ impl HydroRun {
             internal_energy: last.summary.internal_energy,
             kinetic_energy: last.summary.kinetic_energy,
             pressure: last.summary.pressure,
+            errors,
             test,
             #[cfg(not(target_arch = "wasm32"))]
             provenance: crate::provenance::Provenance::of(&self.solver.device),

@@ -63,6 +63,10 @@ impl WaterRun {
         settings: &Settings,
         choose: impl FnOnce(Option<&Reader>) -> Result<(Device, Options)>,
     ) -> Result<(Self, Context)> {
+        if settings.probes.is_some() || settings.line_outs.is_some() {
+            let reason = "`probes` and `line_outs` are for a deck; a scenario has gauges";
+            return Err(Error::Usage(reason.to_owned()));
+        }
         if settings.fields.is_some() {
             let reason = "`fields` is for a deck; a scenario has its own `output.fields`";
             return Err(Error::Usage(reason.to_owned()));

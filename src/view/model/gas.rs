@@ -1,11 +1,12 @@
 //! The hydro solver in the viewer.
 
-use std::fmt::Write;
-
 use eframe::egui::vec2;
 use marsilea_device::Kernel;
-use marsilea_kernels::shared::view::{DENSITY, ENERGY, GAS_SPEED, GasDisc, PRESSURE, SCHLIEREN};
+use marsilea_kernels::shared::view::{
+    DENSITY, ENERGY, GAS_SPEED, GasDisc, PRESSURE, SCHLIEREN, TRACER,
+};
 
+use super::deck_text::deck_text;
 use super::simulation::Editor;
 use super::slab::{Slab, compile};
 use super::{Domain, File, Kind, Model, Quantity, Settings, Simulation, Stroke, Tool};
@@ -30,15 +31,21 @@ const fn quantity(name: &'static str, code: u32, palette: Palette) -> Quantity {
     }
 }
 
-const QUANTITIES: [Quantity; 5] = [
+const QUANTITIES: [Quantity; 6] = [
     quantity("Density", DENSITY, Palette::Inferno),
     quantity("Energy", ENERGY, Palette::Magma),
     quantity("Pressure", PRESSURE, Palette::Viridis),
     quantity("Speed", GAS_SPEED, Palette::Cividis),
     quantity("Schlieren", SCHLIEREN, Palette::Grey),
+    quantity("Tracer", TRACER, Palette::Viridis),
 ];
 
 static KIND: Kind = Kind {
+    quantities: QUANTITIES.split_at(5).0,
+    ..WITH_TRACER
+};
+
+static WITH_TRACER: Kind = Kind {
     command: "hydro",
     precision: Precision::F64,
     quantities: &QUANTITIES,
@@ -74,6 +81,8 @@ impl Gas {
         };
         let (density, energy) = (states[0].density, states[0].energy);
         let highest = states.iter().map(energy_density).fold(0.0, f64::max);
+        // A formula may leave nearly all the gas cold and at rest.
+        let highest = if highest > 0.0 { highest } else { density };
         let (density, energy) = match stroke.tool {
             Tool::Cloud => (CLOUD_WEIGHT * density, energy / CLOUD_WEIGHT),
             _ => (density, BLAST_STRENGTH * highest / density),
@@ -99,7 +108,11 @@ impl Gas {
 
 impl Model for Gas {
     fn kind(&self) -> &'static Kind {
-        &KIND
+        if self.0.has_tracer() {
+            &WITH_TRACER
+        } else {
+            &KIND
+        }
     }
 
     fn domain(&self) -> Domain {
@@ -124,7 +137,10 @@ impl Model for Gas {
     }
 
     fn schemes(&self) -> Vec<&'static str> {
-        vec!["auto", "reference", "ideal"]
+        match self.0.problem.physics.is_general {
+            true => vec!["auto", "ideal"],
+            false => vec!["auto", "reference", "ideal"],
+        }
     }
 
     fn start(&self, device: &Device, precision: Precision, with: &Settings) -> Result<Simulation> {
@@ -145,7 +161,10 @@ impl Model for Gas {
         let run = Run::hydro(device, &deck, &options, &Default::default())?;
         let solver = run.as_hydro().expect("it is a deck's run");
         let buffers = |slab| solver.state_buffers(slab);
-        let slabs = Slab::all(solver.layout(), with.cells, deck.problem.spacing(), buffers);
+        let mut slabs = Slab::all(solver.layout(), with.cells, deck.problem.spacing(), buffers);
+        for slab in &mut slabs {
+            slab.layout.gamma_less_one = (deck.problem.physics.gamma - 1.0) as f32;
+        }
         let (paint, gas) = (compile(device, "view/paint_gas", precision)?, Gas(deck));
         Ok(Simulation {
             sampler: compile(device, "view/sample_gas", precision)?,
@@ -160,10 +179,12 @@ impl Model for Gas {
         let mut problem = self.problem(with);
         let painted = with.strokes.iter().map(|stroke| self.state_of(stroke));
         problem.states.extend(painted);
+        let mut measurements = self.0.measurements.clone();
+        (measurements.exact_density).take_if(|_| !with.strokes.is_empty());
         let text = format!(
             "! Saved by the viewer. Run it with `marsilea hydro --walls {}`.\n{}",
             with.scheme,
-            deck_text(&problem)
+            deck_text(&problem, &measurements)
         );
         Ok(vec![(format!("{name}.in"), text.into_bytes())])
     }
@@ -189,71 +210,5 @@ impl Editor for GasEditor {
             }
         }
         Ok(edit)
-    }
-}
-
-/// One setting a line, since CloverLeaf reads only the first hundred characters of each.
-fn deck_text(problem: &Problem) -> String {
-    let corners = |[x, y]: [f64; 2], end: &str| [(format!("x{end}"), x), (format!("y{end}"), y)];
-    let mut text = "*clover\n".to_owned();
-    for (number, state) in (1..).zip(&problem.states) {
-        let named = |name: &str, value: f64| (name.to_owned(), value);
-        let mut values = vec![
-            named("density", state.density),
-            named("energy", state.energy),
-        ];
-        if state.velocity != [0.0; 2] {
-            values.extend(corners(state.velocity, "vel"));
-        }
-        let geometry = match state.shape {
-            Shape::Everywhere => "",
-            Shape::Rectangle { lower, upper } => {
-                values.extend([corners(lower, "min"), corners(upper, "max")].concat());
-                " geometry=rectangle"
-            }
-            Shape::Circle { centre, radius } => {
-                values.extend(corners(centre, "min"));
-                values.push(named("radius", radius));
-                " geometry=circle"
-            }
-            Shape::Point(at) => {
-                values.extend(corners(at, "min"));
-                " geometry=point"
-            }
-        };
-        _ = write!(text, " state {number}{geometry}");
-        for (name, value) in values {
-            _ = write!(text, " \\\n   {name}={value:?}");
-        }
-        text.push('\n');
-    }
-    let [nx, ny] = problem.cells;
-    _ = writeln!(text, " x_cells={nx}\n y_cells={ny}");
-    let timing = [
-        ("initial_timestep", problem.initial_timestep),
-        ("timestep_rise", problem.timestep_rise),
-        ("max_timestep", problem.max_timestep),
-        ("end_time", problem.end_time),
-    ];
-    let edges = [corners(problem.lower, "min"), corners(problem.upper, "max")].concat();
-    let timing = timing.map(|(name, value)| (name.to_owned(), value));
-    for (name, value) in edges.into_iter().chain(timing) {
-        _ = writeln!(text, " {name}={value:?}");
-    }
-    text + &format!(" end_step={}\n*endclover\n", problem.end_step)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::hydro::deck::EXAMPLES;
-
-    #[test]
-    fn a_saved_deck_reads_back_as_the_same_problem() {
-        for example in EXAMPLES {
-            let problem = Deck::built_in(example.name).unwrap().problem;
-            let saved = Deck::parse(example.name, &deck_text(&problem)).unwrap();
-            assert_eq!(saved.problem, problem);
-        }
     }
 }

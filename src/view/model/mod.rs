@@ -1,5 +1,6 @@
 //! The two solvers, behind the interface that the rest of the viewer uses.
 
+mod deck_text;
 mod gas;
 mod interface;
 mod sampling;
