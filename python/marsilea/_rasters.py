@@ -99,6 +99,26 @@ def as_netcdf(
     if array.squeeze().ndim > 2 and array.name:
         # Its name may say that rain is a running total.
         attrs["long_name"] = f"{array.name} {attrs.get('long_name', '')}"
+    return _written({"values": xr.Variable(array.dims, values, attrs)}, array, bounds)
+
+
+def grids_as_netcdf(dataset: xr.Dataset, what: str) -> bytes:
+    """Likewise for every variable that has grids in time, each under its own name."""
+    mappings = [key for key, it in dataset.data_vars.items() if _is_mapping(it.attrs)]
+    arrays = dataset.set_coords(mappings).data_vars.values()
+    grids = [it for it in arrays if it.ndim >= 3 and it.size and it.dtype.kind in "iuf"]
+    if not grids:
+        raise InputError(f"{what} has no variable with grids in time")
+    first = min(grids, key=lambda it: it.ndim)
+    alike = (it for it in grids if set(it.dims) == set(first.dims))
+    named = {str(it.name): xr.Variable(it.dims, *_plain(it, what, np.float32)) for it in alike}
+    return _written(named, first, None)
+
+
+def _written(
+    grids: Mapping[str, xr.Variable], array: xr.DataArray, bounds: Mapping[Any, xr.Variable] | None
+) -> bytes:
+    """The `grids` lie where `array` does."""
     variables = {}
     for name, coordinate in array.coords.items():
         if coordinate.ndim == 1 and (name in array.dims or str(name).isidentifier()):
@@ -106,10 +126,11 @@ def as_netcdf(
             if bounds and name in bounds:
                 variables[str(name)].attrs["bounds"] = f"{name}_bounds"
                 variables[f"{name}_bounds"] = _coordinate(bounds[name])
-    variables["values"] = xr.Variable(array.dims, values, attrs)
+    variables |= grids
     if mapping := _mapping(array):
         variables["mapping"] = xr.Variable((), np.float32(0), mapping)
-        variables["values"].attrs["grid_mapping"] = "mapping"
+        for grid in grids.values():
+            grid.attrs["grid_mapping"] = "mapping"
     with NETCDF:
         file = netCDF4.Dataset("array", "w", format="NETCDF3_64BIT_DATA", memory=array.size * 4)
         file.set_fill_off()

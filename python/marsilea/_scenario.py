@@ -25,6 +25,7 @@ NAME = "scenario"
 # Under these keys, an array of two dimensions is a raster. Elsewhere it is a list of pairs.
 _RASTER_TABLES = (("terrain",), ("initial",), ("losses",), ("rain", "pattern"))
 _POINTS = {"shape", "line", "edit", "region", "sea"}
+_AIR_GRIDS = {("weather", key) for key in ("grid", "wind_x", "wind_y", "pressure")}
 _DEEPEST = 32
 # A lone number has no file to state its unit, so it must be in one that the keys have.
 _OWN_UNITS = ("1", "m", "s", "m2 s-1", "m3 s-1", "mm h-1")
@@ -124,6 +125,10 @@ class Attachments:
     def _labelled(self, array: xr.DataArray | xr.Dataset, keys: Keys, variable: str | None) -> Any:
         name = f"the array of {'.'.join(keys).removesuffix('.file')}"
         bounds = None
+        if isinstance(array, xr.Dataset) and keys[:2] in _AIR_GRIDS and variable is None:
+            # The library finds the wind and the pressure among its variables by their names.
+            self.files[name] = _rasters.grids_as_netcdf(array, name)
+            return name
         if isinstance(array, xr.Dataset):
             array, bounds = _rasters.only_variable(array, variable, name)
         if "time" in array.squeeze().dims and array.squeeze().ndim == 1:

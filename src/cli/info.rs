@@ -67,7 +67,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
             // Values that a run would ask about are shown as they are.
             nodata: Some(f64::NAN),
             crs: None,
-            in_time: false,
+            ..OpenOptions::default()
         };
         describe_raster(&Dataset::open(path, &options)?)?
     } else if water::is_scenario(path) {
@@ -266,6 +266,12 @@ fn describe_scenario(scenario: &Scenario) -> Result<Description> {
     ];
     lines.extend(scenario.start().map(|start| ("Start", start.to_string())));
     lines.extend(scenario.earthquake().map(|it| ("Earthquake", it)));
+    lines.extend(
+        problem
+            .weather
+            .as_ref()
+            .map(|it| ("Weather", it.to_string())),
+    );
     lines.extend(scenario.series.iter().map(|it| ("Series", it.to_string())));
     lines.extend(scenario.nests().map(|it| ("Nest", water::nest_outline(it))));
     let nest_entry = |nest: &Scenario| {

@@ -22,6 +22,7 @@ mod series;
 pub(crate) mod solver;
 pub(crate) mod sphere;
 pub(crate) mod structure;
+pub(crate) mod weather;
 pub(crate) mod weirs;
 
 pub(crate) use map::Map;

@@ -15,6 +15,7 @@ use super::rain_grid::RainGrid;
 use super::runs::without;
 use super::sphere::Sphere;
 use super::structure::{Discharge, Structure};
+use super::weather::Weather;
 use super::weirs::{Sills, Weir};
 use super::{Map, Scheme, Series};
 use crate::{Error, Result};
@@ -81,6 +82,7 @@ pub(crate) struct Problem {
     pub rain_grid: Option<Arc<RainGrid>>,
     pub losses: Losses,
     pub inflows: Vec<Inflow>,
+    pub weather: Option<Weather>,
 
     pub gauges: Vec<Gauge>,
     pub sections: Vec<Section>,
@@ -400,6 +402,7 @@ impl Problem {
             rain_grid: None,
             losses: Losses::NONE,
             inflows: Vec::new(),
+            weather: None,
             gauges: Vec::new(),
             sections: Vec::new(),
             structures: Vec::new(),
@@ -433,6 +436,7 @@ impl Problem {
             .or(is_set(&self.infiltration).then_some("infiltration"))
             .or(self.losses.model.map(|_| "losses"))
             .or(self.rupture.as_ref().map(|_| "an earthquake"))
+            .or(self.weather.as_ref().map(|_| "wind or pressure"))
             .or((!self.rain.is_zero()).then_some("rain"))
             .or(self.conduits().next().map(|_| "a culvert or a pump"))
             .or((!self.inflows.is_empty()).then_some("an inflow"));

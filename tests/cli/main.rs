@@ -32,6 +32,7 @@ mod report;
 mod results;
 mod series;
 mod stored;
+mod surge;
 mod tsunami;
 mod tune;
 mod user;

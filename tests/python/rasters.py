@@ -62,6 +62,30 @@ def write_gebco(path: Path) -> None:
     xr.Dataset({"elevation": (("lat", "lon"), elevation, meaning)}, coordinates).to_netcdf(path)
 
 
+def write_era5(path: Path) -> None:
+    """A day in which a low crosses that coast, packed and laid out as ERA5's files are."""
+    hours, lat, lon = np.arange(25), np.arange(-29, -43, -0.25), np.arange(279, 293, 0.25)
+    east = (lon - 281 - 0.4 * hours[:, None, None]) / 1.5
+    north = (lat[:, None] + 34.5) / 1.5
+    core = np.exp(-(east**2) - north**2)
+    dims = ("time", "latitude", "longitude")
+    weather = xr.Dataset(
+        {
+            "u10": (dims, 70 * north * core, {"units": "m s**-1"}),
+            "v10": (dims, -70 * east * core, {"units": "m s**-1"}),
+            "msl": (dims, 101_325 - 4000 * core, {"units": "Pa"}),
+        },
+        {
+            "time": ("time", hours, {"units": "hours since 2024-10-09 00:00:00.0"}),
+            "latitude": ("latitude", lat, {"units": "degrees_north"}),
+            "longitude": ("longitude", lon, {"units": "degrees_east"}),
+        },
+    )
+    packed = {"dtype": "int16", "_FillValue": -32767, "scale_factor": 1e-3}
+    pressure = packed | {"scale_factor": 0.1, "add_offset": 99_000.0}
+    weather.to_netcdf(path, encoding={"u10": packed, "v10": packed, "msl": pressure})
+
+
 def write_radar(path: Path, corner: Affine) -> None:
     """Half an hour of rain in UTM, on 4 x 4 pixels of 5 km round a grid's north-western corner."""
     places = 5000 * np.arange(4)

@@ -17,7 +17,7 @@ import pytest
 from rasterio import Affine
 
 from conftest import PROGRAM, ROOT, Marsilea
-from rasters import ramp, write, write_gebco, write_radar
+from rasters import ramp, write, write_era5, write_gebco, write_radar
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Their blocks are parts of one file, so each has a test of its own that runs them.
@@ -174,6 +174,7 @@ def readers_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     write(tmp_path / "observed.tif", ramp(66, 52), transform=around_its_grid)
     write_radar(tmp_path / "radar.nc", around_its_grid)
     write_gebco(tmp_path / "gebco.nc")
+    write_era5(tmp_path / "era5.nc")
     Path("river.csv").write_text("0,1\n60,2\n")
 
 
@@ -251,6 +252,14 @@ def test_the_tsunami_reaches_its_buoy_and_the_coast(marsilea: Marsilea) -> None:
     assert buoy["peak_time"] == pytest.approx(1870, rel=0.08)
     maps = [span for span in code_spans(page) if span.endswith(".tif")]
     assert len(maps) == 5 and all(Path("chile", name).exists() for name in maps)
+
+
+def test_the_storm_lifts_the_open_sea_by_the_inverse_barometer(marsilea: Marsilea) -> None:
+    storm = blocks(ROOT / "docs" / "surge.md", "toml")[0].replace("86400", "36000")
+    Path("surge.toml").write_text(storm + '[[gauge]]\nname = "eye"\nat = [-75.05, -34.55]\n')
+    marsilea("water", "surge.toml")
+    eye = json.loads(Path("surge/summary.json").read_text())["gauges"]["eye"]
+    assert eye["final_level"] == pytest.approx(4000 / (1025 * 9.81), rel=0.05)
 
 
 @every_block("csv")

@@ -20,6 +20,7 @@ mod surfaces;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod weather;
 mod weirs;
 
 use trial::{Case, Trial};
@@ -27,7 +28,7 @@ use trial::{Case, Trial};
 use super::Group;
 use crate::{Device, Precision};
 
-const CASES: [(&str, Case); 56] = [
+const CASES: [(&str, Case); 59] = [
     ("oracle", flat::oracle),
     ("flat_stoker", flat::stoker),
     ("check_values", surfaces::check_values),
@@ -84,6 +85,9 @@ const CASES: [(&str, Case); 56] = [
     ("sphere_budget", sphere::budget),
     ("timed_rupture", earthquakes::timed_rupture),
     ("moved_structures", earthquakes::moved_structures),
+    ("wind_setup", weather::wind_setup),
+    ("wind_on_shore", weather::wind_on_shore),
+    ("inverse_barometer", weather::inverse_barometer),
 ];
 
 pub(super) fn groups(device: &Device, precision: Precision) -> [Group<'_>; CASES.len()] {

@@ -74,6 +74,12 @@ fn grid(scenario: &Scenario, ground: Option<[f64; 2]>) -> Table {
         ));
     }
     rows.extend(scenario.earthquake().map(|it| ("Earthquake", it)));
+    rows.extend(
+        problem
+            .weather
+            .as_ref()
+            .map(|it| ("Weather", it.to_string())),
+    );
     rows.extend(scenario.start().map(|date| ("Time 0", date.to_string())));
     rows.push((
         "Counts as wet",

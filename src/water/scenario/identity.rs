@@ -91,6 +91,23 @@ impl Scenario {
             map(part, &problem.rain_pattern, problem);
             losses(part, problem);
         });
+        // Its frames are read only as far as the run goes, so the solver compares those.
+        if let Some(it) = &problem.weather {
+            identity.add("weather", |part| {
+                let axes = self
+                    .description
+                    .weather
+                    .wind_axes
+                    .map(|axes| f64::from(axes as u8));
+                let ambient = self.description.weather.ambient_pressure;
+                as_f32(
+                    part,
+                    &[it.water_density, it.ramp, or_none(ambient), or_none(axes)],
+                );
+                as_f32(part, &it.drag);
+                as_f32(part, it.factors.as_flattened());
+            });
+        }
         identity.add("inflows", |part| {
             for inflow in &problem.inflows {
                 as_f32(part, &[inflow.at[0], inflow.at[1], inflow.radius]);

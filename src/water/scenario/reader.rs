@@ -180,6 +180,7 @@ fn home(table: &str, key: &str) -> Option<String> {
         ("initial.region", keys_of::<Region>()),
         ("boundary", keys_of::<Boundaries>()),
         ("rain", keys_of::<Rain>()),
+        ("weather", keys_of::<super::description::Weather>()),
         ("inflow", keys_of::<Inflow>()),
         ("gauge", keys_of::<Gauge>()),
         ("section", keys_of::<Section>()),

@@ -57,11 +57,7 @@ impl SeriesSummary {
             } else {
                 points.len() - 1
             }][1];
-            least = if quantity == Quantity::Level {
-                nearest
-            } else {
-                0.0
-            };
+            least = if quantity.holds() { nearest } else { 0.0 };
             peak = least;
         }
         let total = if quantity.is_rain() {
@@ -75,7 +71,7 @@ impl SeriesSummary {
             unit: quantity.unit(),
             least,
             peak,
-            total: (quantity != Quantity::Level && total.is_finite()).then_some(total),
+            total: (!quantity.holds() && total.is_finite()).then_some(total),
             quantity,
             series: series.clone(),
         }
@@ -83,7 +79,10 @@ impl SeriesSummary {
 
     /// Its key, with the entries of a list counted from 1, as in `inflow 1`.
     pub fn title(&self) -> String {
-        let table = self.key.rsplit_once('.').map_or(&*self.key, |it| it.0);
+        let (table, name) = self.key.rsplit_once('.').unwrap_or((&self.key, ""));
+        if self.quantity.is_of_air() {
+            return name.replace('_', " ");
+        }
         let word =
             |part: &str| (part.parse::<usize>()).map_or(part.to_owned(), |it| (it + 1).to_string());
         Vec::from_iter(table.split('.').map(word)).join(" ")
@@ -91,10 +90,9 @@ impl SeriesSummary {
 
     /// What its values are, with their unit.
     pub fn measure(&self) -> String {
-        let name = match self.quantity {
-            Quantity::Level => "level",
-            Quantity::Discharge => "discharge",
-            _ => "intensity",
+        let name = match self.quantity.is_rain() {
+            true => "intensity",
+            false => self.quantity.name(),
         };
         format!("{name}, {}", self.unit)
     }
@@ -110,7 +108,7 @@ impl SeriesSummary {
     /// Its values from time 0 to `end`, as the solver takes them, thinned for a chart.
     pub fn trace(&self, end: f64) -> Trace {
         let points = &self.series.points[..];
-        let holds = self.quantity == Quantity::Level || points.len() == 1;
+        let holds = self.quantity.holds() || points.len() == 1;
         let beyond = |[time, value]: [f64; 2]| [time, if holds { value } else { 0.0 }];
         let [first, last] = [points[0], points[points.len() - 1]].map(beyond);
         let before = [[first[0].min(0.0), first[1]], first];

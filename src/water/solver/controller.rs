@@ -5,6 +5,7 @@ use marsilea_device::{Command, Element, Kernel, Precision};
 use super::ground::RainShares;
 use super::memory::Memory;
 use super::shared::{AFTER_STEP, Schedule};
+use super::weather::Atmosphere;
 use crate::Result;
 use crate::grid::RECORDS;
 use crate::water::problem::Problem;
@@ -25,7 +26,8 @@ impl Controller {
             courant: problem.courant.unwrap_or(problem.scheme.default_courant()),
             largest_courant: problem.scheme.largest_courant(),
             heaviest_rain_share: rain.heaviest,
-            far_field_speed_over_width: memory.far_field_speed_over_width,
+            far_field_speed_over_width: (memory.far_field_speed_over_width)
+                .max(Atmosphere::speed_over_width(problem)),
             forcings: i32::from(memory.is_forced) * memory.forcings.len() as i32,
             readings: (memory.readings.len() / RECORDS) as i32,
             is_multi_device: memory.layout.is_multi_device.into(),

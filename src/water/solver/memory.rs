@@ -27,6 +27,7 @@ use super::shared::{
 use super::sites::Sites;
 use super::tables::Tables;
 use super::tiling::{HALO, Tiles};
+use super::weather::Atmosphere;
 use super::weirs::Weirs;
 use crate::Result;
 use crate::grid::{Extent, Field, Layout, RECORDS, balanced_partition, parallel_map};
@@ -49,6 +50,7 @@ pub(super) struct Memory {
     pub cell_records: CellRecords,
     pub rain_feed: Option<RainFeed>,
     pub moving_ground: Option<MovingGround>,
+    pub atmosphere: Option<Atmosphere>,
     pub gauge_cells: GaugeCells,
     /// Bound in place of a field that the run does not have.
     pub nothing: Buffer<Quad>,
@@ -102,6 +104,7 @@ fn cell_bytes(problem: &Problem, options: &Options, depths: Depths) -> u64 {
 pub(super) fn field_bytes(problem: &Problem, options: &Options, depths: Depths) -> u64 {
     extent(problem, options).elements() * cell_bytes(problem, options, depths)
         + Ring::of(problem).bytes(options.precision)
+        + Atmosphere::bytes(problem, options.precision)
         + MovingGround::bytes(problem, options.precision)
 }
 
@@ -183,7 +186,7 @@ impl Memory {
         let mut sites = Sites::new(problem, depths)?;
         let outline = Outline::scan(problem)?;
         let encoding = Encoding::new(problem, options, &sample, &outline);
-        let boundaries = Boundaries::new(problem, &outline, &encoding)?;
+        let mut boundaries = Boundaries::new(problem, &outline, &encoding)?;
         let weirs = Weirs::new(problem, &layout, encoding.datum, &mut sites);
         let breaches = BreachTables::new(problem, &weirs, &encoding, &mut sites);
         let driven = &boundaries.driven;
@@ -194,7 +197,7 @@ impl Memory {
         let forcings = sources.forcings(problem);
         let model = model(problem, &boundaries, &tiles);
         let mut tables = Tables::new(problem, &boundaries, &weirs, &sites, &tiles, &layout);
-        let (beds, marks) = (boundaries.coded_beds, weirs.marks());
+        let (beds, marks) = (std::mem::take(&mut boundaries.coded_beds), weirs.marks());
         let ground = Ground::new(device, problem, encoding, beds, marks, &layout)?;
         let cell_records = CellRecords::of(problem, options);
         let mut allocator = Allocator {
@@ -226,6 +229,7 @@ impl Memory {
             reported: tables.reported,
             stacks: tables.stacks,
             moving_ground: None,
+            atmosphere: Atmosphere::new(problem, &boundaries, &mut allocator)?,
             gauge_cells: sites.gauge_cells.clone(),
             forcings: allocator.holding("forcings", &forcings.forcings)?,
             is_forced: forcings.any,

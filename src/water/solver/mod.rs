@@ -32,6 +32,7 @@ mod nests;
 mod outline;
 mod peaks;
 mod rain_feed;
+mod read_ahead;
 mod rows;
 mod rupture;
 mod saving;
@@ -47,6 +48,7 @@ mod tables;
 mod tests;
 mod tiling;
 mod volume;
+mod weather;
 mod weirs;
 
 use std::collections::VecDeque;

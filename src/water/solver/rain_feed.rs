@@ -4,19 +4,18 @@
 //! in place of the frames that are over. So the device waits only if it outruns the ring, and then the
 //! controller pauses it.
 
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use marsilea_base::lock;
 use marsilea_device::{Element, Precision, Real};
 
 use super::Solver;
 use super::forcing::Forcings;
+use super::read_ahead::ReadAhead;
 use super::shared::{Forcing, RAIN};
+use crate::Result;
 use crate::grid::RECORDS;
 use crate::water::problem::Problem;
 use crate::water::rain_grid::RainGrid;
-use crate::{Error, Result};
 
 /// About how many values a ring holds, unless that would be too few frames.
 const RING_VALUES: usize = 1 << 19;
@@ -37,8 +36,7 @@ pub(super) struct RainFeed {
     ring: Ring,
     /// The rain's, as the device has it.
     forcing: Forcing,
-    /// The lock only lets threads share a solver.
-    frames: Mutex<Receiver<Result<Vec<f64>>>>,
+    frames: ReadAhead,
 }
 
 impl Ring {
@@ -65,22 +63,17 @@ impl Ring {
 }
 
 impl RainFeed {
-    /// The thread ends with the frames, or once this is dropped.
     pub fn start(problem: &Problem, forcings: &Forcings) -> Result<Option<Self>> {
         // A browser has neither NetCDF nor threads.
         let grid = problem.rain_grid.as_ref();
         let Some(grid) = grid.filter(|_| !cfg!(target_arch = "wasm32")) else {
             return Ok(None);
         };
-        let (ring, own) = (Ring::of(problem), Arc::clone(grid));
-        let (sender, frames) = sync_channel(ring.slots);
-        let reader = std::thread::Builder::new().name("rain".to_owned());
-        let started = reader.spawn(move || read_ahead(&own, ring, &sender));
-        started.map_err(|source| Error::io(&grid.name, source))?;
+        let ring = Ring::of(problem);
         Ok(Some(Self {
             ring,
             forcing: forcings.forcings[RAIN as usize],
-            frames: Mutex::new(frames),
+            frames: ReadAhead::start(&grid.name, ring.slots, wet_frames(Arc::clone(grid), ring))?,
         }))
     }
 
@@ -91,20 +84,17 @@ impl RainFeed {
     }
 }
 
-/// Sends each wet frame as the device takes it. It stops at one that is not what it was before the run.
-fn read_ahead(grid: &RainGrid, ring: Ring, sender: &SyncSender<Result<Vec<f64>>>) {
-    let mut expected = grid.wet.iter();
+/// Each wet frame as the device takes it. They end at one that is not what it was before the run.
+fn wet_frames(grid: Arc<RainGrid>, ring: Ring) -> impl Iterator<Item = Result<Vec<f64>>> {
+    let (mut frames, mut expected) = ((grid.read)(), grid.wet.clone().into_iter());
     // The depths so far: in each zone, and of the heaviest rain, which is `Progress.rainfall`.
     let (mut fallen, mut rainfall) = (vec![0.0; ring.pitch - ring.zones], 0.0);
-    for frame in (grid.read)() {
-        let frame = match frame {
-            Ok(frame) => frame,
-            Err(error) => return drop(sender.send(Err(error))),
+    std::iter::from_fn(move || {
+        let if_wet = |frame| Some((grid.summary_of(&frame)?, frame));
+        let (wet, ([from, to], rates)) = match frames.find_map(|it| it.map(if_wet).transpose())? {
+            Ok(found) => found,
+            Err(error) => return Some(Err(error)),
         };
-        let Some(wet) = grid.summary_of(&frame) else {
-            continue;
-        };
-        let ([from, to], rates) = frame;
         let seconds = to - from.max(0.0);
         let mut values: Vec<f64> = rates.iter().map(|rate| rate / wet.peak).collect();
         for (fallen, rate) in fallen.iter_mut().zip(&rates) {
@@ -112,10 +102,8 @@ fn read_ahead(grid: &RainGrid, ring: Ring, sender: &SyncSender<Result<Vec<f64>>>
             *fallen += rate * seconds;
         }
         rainfall += wet.peak * seconds;
-        if expected.next() != Some(&wet) || sender.send(Ok(values)).is_err() {
-            return;
-        }
-    }
+        (expected.next() == Some(wet)).then_some(Ok(values))
+    })
 }
 
 impl Solver {
@@ -129,18 +117,16 @@ impl Solver {
         ) else {
             return Ok(());
         };
-        let (ring, frames, before) = (feed.ring, lock(&feed.frames), feed.forcing.loaded_frames);
+        let (ring, frames, before) = (feed.ring, &feed.frames, feed.forcing.loaded_frames);
         let ended = grid.frames_ended_by(progress.time);
         for number in before as usize + 1..=grid.wet.len().min(ended + ring.slots) {
             let values = match number <= progress.rain_frame as usize {
-                true => frames.recv().map_err(|_| {
-                    Error::input(&grid.name, None, "it has changed since the run began")
-                })?,
-                false => match frames.try_recv() {
-                    Ok(values) => values,
-                    Err(_) => break,
+                true => frames.next()?,
+                false => match frames.try_next()? {
+                    Some(values) => values,
+                    None => break,
                 },
-            }?;
+            };
             // A resumed run passes over those before its checkpoint.
             if number > ended {
                 ground.write_tail(number % ring.slots * ring.pitch, &values)?;

@@ -3,7 +3,7 @@
 //!
 //! Where the ground is follows from the time alone, so a checkpoint holds nothing of that.
 
-use marsilea_device::{Buffer, Command, Device, Element, Precision, Real, Storage};
+use marsilea_device::{Buffer, Device, Element, Precision, Real, Storage};
 use marsilea_kernels::BUILT_IN;
 
 use super::Solver;
@@ -13,6 +13,7 @@ use super::shared::{
     self, BLOCK_NODES, GROUPS_ACROSS, MovedHeight, ROWS_OF_BED, RuptureLaunch, TableRow,
     UpliftBlock,
 };
+use super::step::AroundSweep;
 use crate::Result;
 use crate::water::earthquake::Rupture;
 use crate::water::problem::Problem;
@@ -42,13 +43,6 @@ enum Table {
     Breaches,
     Conduits,
     PatchMembers,
-}
-
-/// The launches that go before a sweep and after it.
-#[derive(Default)]
-pub(super) struct Moves {
-    pub before: Vec<Command>,
-    pub after: Vec<Command>,
 }
 
 /// Just after the last fault stops, whatever the rounding of the device's times.
@@ -111,7 +105,12 @@ impl MovingGround {
         }))
     }
 
-    pub fn moves(&self, device: &Device, memory: &Memory, is_restoring: bool) -> Result<Moves> {
+    pub fn moves(
+        &self,
+        device: &Device,
+        memory: &Memory,
+        is_restoring: bool,
+    ) -> Result<AroundSweep> {
         let precision = memory.ground.encoding.precision;
         let choices = [("precision", precision.name())];
         let compile =
@@ -137,7 +136,7 @@ impl MovingGround {
             compile("water/rupture/slips")?,
             compile("water/rupture/bed")?,
         );
-        let mut moves = Moves::default();
+        let mut moves = AroundSweep::default();
         (moves.before).push(slips.launch(bytes(launch), &common, groups_for(self.nodes.len()))?);
         for (number, slab) in memory.layout.slabs.iter().enumerate() {
             let buffers = [&common[..], &memory.field_bindings(number)].concat();
@@ -306,7 +305,7 @@ impl Solver {
         let Some(ground) = &self.memory.moving_ground else {
             return Ok(());
         };
-        let Moves { before, after } = ground.moves(&self.device, &self.memory, true)?;
+        let AroundSweep { before, after } = ground.moves(&self.device, &self.memory, true)?;
         self.device.record(&[before, after].concat())?.submit()
     }
 }

@@ -64,6 +64,7 @@ impl Solver {
             conduits.save(builder)?;
         }
         self.save_breaches(builder)?;
+        self.save_weather(builder);
 
         let depths = memory.ground.encoding.depths;
         builder.add_state("base_depth", &depths.base());
@@ -112,6 +113,7 @@ impl Solver {
             let cause = "the checkpoint is from another problem: its grids of rain were not these";
             return Err(reader.refusal(cause));
         }
+        self.require_weather_of(reader)?;
         if !self.log.restore(saved, step, controller.last_dt, time) {
             return Err(reader.damaged("its gauges, sections or structures are not the scenario's"));
         }

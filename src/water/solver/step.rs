@@ -8,7 +8,6 @@ use super::gather::gather_reports;
 use super::memory::{Memory, has_sinks, infiltrates};
 use super::nests::Rim;
 use super::rain_feed::Ring;
-use super::rupture::Moves;
 use super::shared::{AFTER_STEP, CURVE_NUMBER, GREEN_AMPT, INITIAL_AND_CONTINUING, Mesh};
 use crate::Result;
 use crate::grid::RowRange;
@@ -18,6 +17,13 @@ use crate::water::{Map, Options};
 
 /// Those that follow an even and an odd launch count.
 pub(super) type Steps = [Vec<Command>; 2];
+
+/// The launches that go before a sweep and after it.
+#[derive(Clone, Default)]
+pub(super) struct AroundSweep {
+    pub before: Vec<Command>,
+    pub after: Vec<Command>,
+}
 
 /// The steps of a run, and any that take their place once its faults have stopped slipping.
 pub(super) fn steps(
@@ -41,8 +47,10 @@ pub(super) fn steps(
     let follow = |rim: &Rim| rim.follow(device, memory, None);
     let follow_parent = Vec::from_iter(memory.rim.as_deref().map(follow).transpose()?);
     let control_time_step = [controller.launch(memory, AFTER_STEP, 0.0)?];
+    let weather = (memory.atmosphere.as_ref()).map(|it| it.launches(device, memory));
+    let weather = weather.transpose()?.unwrap_or_default();
     let read_gauges = memory.gauge_cells.launches(device, memory)?;
-    let step = |launch_count, move_ground: &Moves| -> Result<Vec<Command>> {
+    let step = |launch_count, move_ground: &AroundSweep| -> Result<Vec<Command>> {
         let [old, new] = [0, 1].map(|later| current_state(problem, launch_count + later));
         let update_cells = sweep.commands(device, launch_count)?;
         let (mut move_water, mut report_patches) = (Vec::new(), Vec::new());
@@ -57,7 +65,9 @@ pub(super) fn steps(
         Ok([
             &move_water[..],
             &move_ground.before,
+            &weather[old].before,
             &update_cells,
+            &weather[old].after,
             &move_ground.after,
             &read_gauges[new],
             &report_patches,
@@ -70,8 +80,8 @@ pub(super) fn steps(
         ]
         .concat())
     };
-    let both = |moves: &Moves| -> Result<Steps> { Ok([step(0, moves)?, step(1, moves)?]) };
-    let on_still_ground = both(&Moves::default())?;
+    let both = |moves: &AroundSweep| -> Result<Steps> { Ok([step(0, moves)?, step(1, moves)?]) };
+    let on_still_ground = both(&AroundSweep::default())?;
     let Some(ground) = &memory.moving_ground else {
         return Ok((on_still_ground, None));
     };

@@ -132,6 +132,7 @@ impl Solver {
             return Ok(());
         }
         self.feed_rain()?;
+        let until = until.min(self.feed_weather()?);
         let waited_for_rain = self.progress.status == PAUSED && self.progress.time < until;
         if until != self.progress.until || waited_for_rain {
             // The batches that were planned for another pause must arrive first.

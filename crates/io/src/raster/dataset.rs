@@ -26,6 +26,8 @@ pub struct OpenOptions {
     /// Marks nodata, besides whatever the file declares.
     pub nodata: Option<f64>,
     pub crs: Option<Crs>,
+    /// Names or standard names, in lower case, by which to find the variable if none is stated.
+    pub likely_variables: &'static [&'static str],
     /// Whether the variable of a NetCDF file is to have a grid for each time.
     pub in_time: bool,
 }
@@ -46,6 +48,8 @@ pub struct Dataset {
     /// Whether the file's columns run from the east, and its rows from the north.
     backwards: [bool; 2],
     stated_nodata: Option<f64>,
+    /// Whether customary codes that stand apart are taken for nodata.
+    guesses_nodata: bool,
     /// Which of the grids of a timeline is read.
     time: usize,
     last_read: Option<Arc<Mutex<Option<Reading>>>>,
@@ -95,6 +99,7 @@ impl Dataset {
             backwards: (image.placement).map_or([false; 2], Placement::backwards),
             image: Arc::new(image),
             stated_nodata: None,
+            guesses_nodata: true,
             time: 0,
             last_read: None,
         }
@@ -111,6 +116,14 @@ impl Dataset {
         Self {
             time,
             last_read: None,
+            ..self.clone()
+        }
+    }
+
+    /// For a reader that checks the values itself. The eye of a storm may be packed as any number.
+    pub(crate) fn without_guessing_nodata(&self) -> Self {
+        Self {
+            guesses_nodata: false,
             ..self.clone()
         }
     }
@@ -242,7 +255,7 @@ impl Dataset {
                 hide(&mut values, |value| value == *mark as f32);
             }
         }
-        if !samples.is_clean() {
+        if self.guesses_nodata && !samples.is_clean() {
             for code in strays::find(&values, columns, packed) {
                 // Packing keeps one extreme of its type for nodata, and uses the other.
                 if packed && !nodata.is_empty() && [-32767.0, -32768.0].contains(&code) {

@@ -39,6 +39,9 @@ pub(crate) struct Timeline {
     /// The variable's `cell_methods`, and its `long_name` or else its name.
     pub method: String,
     pub title: String,
+    /// Its name, and its `standard_name` if it has one.
+    pub variable: String,
+    pub standard_name: String,
 }
 
 pub(crate) struct Times {

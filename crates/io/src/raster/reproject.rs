@@ -126,6 +126,11 @@ impl Reprojection {
         self.to_terrain.apply(point)
     }
 
+    /// The inverse of that.
+    pub fn in_raster(&self, point: Point) -> Point {
+        self.to_raster.apply(point)
+    }
+
     /// The edges of what a grid covers, in the raster's coordinates.
     pub fn window(&self, grid: &Frame) -> [f64; 4] {
         bounds(&self.to_raster, grid, self.turns[0])

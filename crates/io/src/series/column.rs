@@ -182,6 +182,9 @@ impl Column {
             Quantity::Level => "h w z height hauteur cote",
             Quantity::Discharge => "qin",
             Quantity::Rain | Quantity::RainDepth => "p r i tp",
+            Quantity::WindSpeed => "wind w ff",
+            Quantity::Bearing => "dd",
+            Quantity::Pressure => "p",
         };
         let is_bare_unit = unit.is_some() && unit::is_unit(&self.words);
         (!is_other).then_some(match (is_named || is_bare_unit, unit) {

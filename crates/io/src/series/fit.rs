@@ -36,8 +36,7 @@ pub fn fit(all: &mut [Series], start: Option<Date>, end_time: Option<f64>) -> Re
 /// From when to when a series does anything: a level always does, and a flow while it is not zero.
 pub fn active_span(points: &[[f64; 2]], quantity: Quantity) -> Option<[f64; 2]> {
     let acts = |pair: &&[[f64; 2]]| {
-        pair[1][0] > pair[0][0]
-            && (quantity == Quantity::Level || pair.iter().any(|[_, value]| *value != 0.0))
+        pair[1][0] > pair[0][0] && (quantity.holds() || pair.iter().any(|[_, value]| *value != 0.0))
     };
     let mut acting = points.windows(2).filter(acts);
     let first = acting.next()?;
@@ -64,7 +63,7 @@ impl Series {
         if place.zero.is_some() || matches!(self.origin, Origin::Clock(_)) && place.shift != 0.0 {
             self.require_reached(place, has_start, end)?;
         }
-        let is_level = request.quantity == Quantity::Level;
+        let is_level = request.quantity.holds();
         // A level that has settled, and a flow that has stopped, can go on in only one way.
         let mut second_half = self
             .points

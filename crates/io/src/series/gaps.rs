@@ -126,6 +126,8 @@ fn suspects(values: &[f64], factor: f64, quantity: Quantity) -> impl Fn(f64) -> 
                 };
                 distance > spreads * (high - low) && distance * factor > metres
             }
+            Quantity::WindSpeed => value >= 99.0 && distance * factor > 30.0,
+            Quantity::Bearing => value.abs() > 360.0,
             _ if value < 0.0 => {
                 low >= 0.0 && high > 0.0 && is_coded || size > 0.0 && -value > 10.0 * size
             }

@@ -33,8 +33,10 @@ mod words;
 mod workbook;
 
 pub use fit::{active_span, fit};
-pub use grid::{GridGaps, Pixels, RainGridFile, RainGrids, RainReader};
-pub use read::Series;
+pub use grid::{
+    AirGridFile, AirGrids, AirVariable, GridGaps, Pixels, RainGridFile, RainGrids, RainReader,
+};
+pub use read::{Series, unwrap_bearings};
 pub use records::Records;
 pub use request::{After, Between, GapMark, Quantity, Request, SeriesFile};
 

@@ -3,7 +3,7 @@
 use super::column::CUMULATIVE;
 use super::gaps;
 use super::readings::Readings;
-use super::request::{Between, Request};
+use super::request::{Between, Quantity, Request};
 use super::row::Title;
 use super::stated_unit::UnitSources;
 use super::table::Table;
@@ -12,6 +12,7 @@ use super::times::{Origin, Timing};
 use super::words::Words;
 use crate::Result;
 use crate::fault::{Fault, Parsed};
+use crate::raster::nearest_longitude;
 use crate::text::quoted;
 
 #[derive(Clone, Debug)]
@@ -38,6 +39,15 @@ pub(super) struct Doubt {
     /// The line and the mark of a gap that the scenario does not declare. With none, rates may be
     /// blocks.
     pub gap: Option<(usize, String)>,
+}
+
+/// Adds whole turns to some directions, so that a straight line from each to the next turns the shorter way.
+pub fn unwrap_bearings(points: &mut [[f64; 2]]) {
+    let mut before = None;
+    for [_, bearing] in points.iter_mut().filter(|[_, it]| !it.is_nan()) {
+        *bearing = nearest_longitude(*bearing, before.unwrap_or(*bearing), 360.0);
+        before = Some(*bearing);
+    }
 }
 
 impl Series {
@@ -129,6 +139,9 @@ impl Series {
             is_floating: false,
         };
         series.put_in_order(&rows.lines)?;
+        if quantity == Quantity::Bearing {
+            unwrap_bearings(&mut series.points);
+        }
         gaps::fill(&mut series.points);
         // One reading alone would hold for all time.
         if series.points.len() < rows.lines.len().min(2) {

@@ -97,11 +97,25 @@ pub enum Quantity {
     Rain,
     /// The rain of each interval. It is read as a rate too.
     RainDepth,
+    WindSpeed,
+    /// Whence a wind blows.
+    Bearing,
+    /// Of the air.
+    Pressure,
 }
 
 impl Quantity {
     pub fn is_rain(self) -> bool {
         matches!(self, Self::Rain | Self::RainDepth)
+    }
+
+    pub fn is_of_air(self) -> bool {
+        matches!(self, Self::WindSpeed | Self::Bearing | Self::Pressure)
+    }
+
+    /// Whether it keeps its value before its first row and after its last, where a flow is zero.
+    pub fn holds(self) -> bool {
+        self == Self::Level || self.is_of_air()
     }
 
     /// The unit of a series that has been read.
@@ -110,14 +124,20 @@ impl Quantity {
             Self::Level => "m",
             Self::Discharge => "m³/s",
             Self::Rain | Self::RainDepth => "mm/h",
+            Self::WindSpeed => "m/s",
+            Self::Bearing => "degrees",
+            Self::Pressure => "hPa",
         }
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Level => "level",
             Self::Discharge => "discharge",
             Self::Rain | Self::RainDepth => "rain",
+            Self::WindSpeed => "wind speed",
+            Self::Bearing => "wind direction",
+            Self::Pressure => "pressure",
         }
     }
 }

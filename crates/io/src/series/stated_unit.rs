@@ -31,6 +31,8 @@ impl UnitSources<'_> {
             Quantity::Discharge => ("discharge", "cfs"),
             Quantity::Rain => ("rate of rain", "mm/h"),
             Quantity::RainDepth => ("depth of rain", "mm"),
+            Quantity::WindSpeed => ("wind speed", "knots"),
+            Quantity::Bearing | Quantity::Pressure => (self.quantity.name(), self.quantity.unit()),
         };
         let found = stated.map(|text| (None, text, self.in_cell(text)));
         let (line, text, said) = found.unwrap_or_else(|| self.in_file());
@@ -68,7 +70,10 @@ impl UnitSources<'_> {
         };
         if unit.factor != 1.0 {
             notices.push(format!("{} is converted to {ours}", quoted(text)));
-        } else if said == Said::Nothing && self.quantity == Quantity::Rain && !text.is_empty() {
+        } else if said == Said::Nothing
+            && [Quantity::Rain, Quantity::WindSpeed].contains(&self.quantity)
+            && !text.is_empty()
+        {
             notices.push(format!(
                 "{} has no unit, and is taken to be in {ours}",
                 quoted(text)

@@ -26,7 +26,7 @@ const SECONDS: [(&str, f64); 6] = [
     ),
     ("week weeks", 7.0 * DAY),
 ];
-const METRES: [(&str, f64); 7] = [
+const METRES: [(&str, f64); 9] = [
     (
         "m metre* meter meters metern metro* metri maod masd mod mahd masl mnap mngf м",
         1.0,
@@ -37,6 +37,9 @@ const METRES: [(&str, f64); 7] = [
     ("ft foot feet pied pieds pies fuss fuß", FOOT),
     ("in inch inches zoll pouce* pulgada*", INCH),
     ("km kilomet*", 1e3),
+    // Only as the abbreviations of speeds have them.
+    ("nauticalmile", 1852.0),
+    ("statutemile", 5280.0 * FOOT),
 ];
 const CUBIC_METRES: [(&str, f64); 11] = [
     ("m3 cbm kubikmet* kl kilolit* м3", 1.0),
@@ -65,8 +68,7 @@ pub(super) const SCALES: &str = "thousands millions hundreds tens tenths hundred
 pub(super) const UNIT: &str = "unit units unitname unitsymbol uom *einheit* unite unites \
     unidad* unita eenheid enhet";
 /// Units that are not converted, and may stand in a heading without brackets.
-const OTHER_UNITS: &str =
-    "bbl barrel* tips counts pulses fathom* yd yards tonnes psi kpa hpa mbar mv";
+const OTHER_UNITS: &str = "bbl barrel* tips counts pulses fathom* yd yards tonnes bft beaufort rad radians psi kpa hpa mbar mv";
 /// What brackets hold that is no unit.
 const REMARKS: &str = "observed obs measured modelled modeled simulated predicted forecast design \
     recorded verified preliminary provisional raw corrected estimated mean avg average max min smp \
@@ -229,7 +231,8 @@ impl Mention {
         let factor = match (quantity, self.is_volume, period) {
             (Quantity::Level, false, None) => self.size,
             (Quantity::Discharge, true, Some(period)) => self.size / period,
-            (Quantity::Level | Quantity::Discharge, ..) | (_, true, _) => return None,
+            (Quantity::WindSpeed, false, Some(period)) => self.size / period,
+            _ if self.is_volume || !quantity.is_rain() => return None,
             (.., period) => self.size * 1000.0 * period.map_or(1.0, |period| 3600.0 / period),
         };
         let unit = Unit {
@@ -295,6 +298,9 @@ pub(super) fn is_unit(words: &Words) -> bool {
 
 /// The last unit that suits the quantity.
 pub(super) fn in_heading(words: &Words, quantity: Quantity) -> Said {
+    if quantity == Quantity::Bearing && words.has("deg*") {
+        return Said::Unit(Unit::ours(quantity));
+    }
     let mut mentions = Mention::all(words, false);
     // Those in brackets come first: `Level (ft) at the 5 m weir`.
     mentions.sort_by_key(|it| words.is(it.places.start - 1, "("));

@@ -55,7 +55,11 @@ const PHRASES: [(&str, &str); 14] = [
 ];
 
 /// Words that stand for several.
-const ABBREVIATIONS: [(&str, &str); 14] = [
+const ABBREVIATIONS: [(&str, &str); 18] = [
+    ("kn kt kts knot knots", "nauticalmile per h"),
+    ("mph", "statutemile per h"),
+    ("kph kmh kmph", "km per h"),
+    ("mps", "m per s"),
     ("*cumec *cumecs cms *m3s m3ps m3sec cbms", "m3 per s"),
     ("*kcfs", "thousand ft3 per s"),
     ("*cfs cusec cusecs ft3s", "ft3 per s"),
@@ -145,6 +149,9 @@ impl Words {
             Quantity::Level => LEVEL,
             Quantity::Discharge => DISCHARGE,
             Quantity::Rain | Quantity::RainDepth => RAIN,
+            Quantity::WindSpeed => "speed windspeed wspd ws *geschwindigkeit vitesse velocidad",
+            Quantity::Bearing => "direction dir wdir wd winddir* *richtung direccion",
+            Quantity::Pressure => "pressure",
         })
     }
 

@@ -22,6 +22,7 @@ mod series;
 mod shapes;
 mod tsunami;
 mod values;
+mod weather;
 mod weirs;
 
 use serde::{Deserialize, Serialize};
@@ -36,7 +37,7 @@ pub use geometry::{Attribute, GeoJson, Geometry, Name, PerFeature, VectorFile};
 pub use landscape::Landscape;
 pub use losses::{GreenAmpt, Losses};
 pub use marsilea_io::series::{After, Between, GapMark, SeriesFile};
-pub use marsilea_io::series::{GridGaps, RainGridFile};
+pub use marsilea_io::series::{AirGridFile, GridGaps, RainGridFile};
 pub use nest::Nest;
 pub(super) use places::given;
 pub use places::{Gauge, Inflow, NOWHERE, Section};
@@ -44,6 +45,7 @@ pub use series::Series;
 pub use shapes::{Classes, Edit, ShapeField};
 pub use tsunami::{Fault, Reference, Sea};
 pub(super) use values::Version;
+pub use weather::{Weather, WindAxes};
 pub use weirs::{Breach, Bridge, Trigger, Weir};
 
 use crate::water::Scheme;
@@ -98,6 +100,9 @@ pub struct Description {
     /// What the ground takes of it.
     #[serde(skip_serializing_if = "is_default")]
     pub losses: Losses,
+    /// The wind, and the pressure of the air.
+    #[serde(skip_serializing_if = "is_default")]
+    pub weather: Weather,
     /// Sources and sinks at points.
     #[serde(skip_serializing_if = "is_default")]
     pub inflow: Vec<Inflow>,
@@ -278,7 +283,7 @@ pub struct Output {
     pub report: Option<bool>,
     /// Whether to map the greatest depth on the DEM's own pixels too.
     pub fine_depth: Option<bool>,
-    /// Whether to write `gauge_velocities.csv`. By default a sea or an earthquake does.
+    /// Whether to write `gauge_velocities.csv`. By default a sea, an earthquake or weather does.
     pub gauge_velocity: Option<bool>,
 }
 
@@ -382,11 +387,13 @@ impl Description {
             .chain(self.rain.grid.iter_mut().map(|grid| &mut grid.file))
             .chain(self.fault.iter_mut().filter_map(|it| it.file.as_mut()));
         let rasters = rasters.chain(conduits::file_names(&mut self.culvert, &mut self.pump));
+        let (of_air, winds) = self.weather.files();
+        let rasters = rasters.chain(of_air);
         let weirs = self.weir.iter_mut().map(|weir| &mut weir.line);
         let lines = weirs.chain(self.bridge.iter_mut().map(|bridge| &mut bridge.line));
         let rasters = rasters.chain(lines.filter_map(Geometry::file_name));
         let inflows = self.inflow.iter_mut().map(|inflow| &mut inflow.discharge);
-        let series = (self.boundary.series().chain(inflows))
+        let series = (self.boundary.series().chain(inflows).chain(winds))
             .chain(&mut self.rain.mm_per_hour)
             .chain(&mut self.rain.mm);
         rasters.chain(series.filter_map(|series| match series {

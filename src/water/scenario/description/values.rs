@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use marsilea_io::series::RainGridFile;
+use marsilea_io::series::{AirGridFile, RainGridFile};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -17,12 +17,25 @@ pub(super) fn sides<'de, D: Deserializer<'de>>(input: D) -> Result<Option<[f64; 
     }
 }
 
-/// A file's name, or a table.
 pub(super) fn rain_grid<'de, D: Deserializer<'de>>(
     input: D,
 ) -> Result<Option<RainGridFile>, D::Error> {
-    match Form::<IgnoredAny, RainGridFile>::deserialize(input)? {
-        Form::Text(name) => Ok(Some(RainGridFile::new(name))),
+    grid_file(input, RainGridFile::new)
+}
+
+pub(super) fn air_grid<'de, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Option<AirGridFile>, D::Error> {
+    grid_file(input, AirGridFile::new)
+}
+
+/// A file's name, or a table.
+fn grid_file<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    input: D,
+    named: fn(String) -> T,
+) -> Result<Option<T>, D::Error> {
+    match Form::<IgnoredAny, T>::deserialize(input)? {
+        Form::Text(name) => Ok(Some(named(name))),
         Form::Table(file) => Ok(Some(file)),
         _ => Err(expected(
             "the name of a NetCDF file, or a table with `file`",

@@ -296,7 +296,7 @@ impl EventSet {
             name: event.name.clone(),
             values: (values.map(|(key, it)| (key.clone(), it.name.clone().into()))).collect(),
             checksum: None,
-            stated: stated.to_string() + &rain_digits(&scenario)?,
+            stated: stated.to_string() + &grid_digits(&scenario)?,
         });
         Ok(scenario)
     }
@@ -311,13 +311,16 @@ impl fmt::Debug for EventSet {
     }
 }
 
-/// Of every frame of a grid of rain, which a scenario's own fingerprints leave to its solver.
-fn rain_digits(scenario: &Scenario) -> Result<String> {
+/// Of every frame of the grids of rain and weather, which a scenario's own fingerprints leave to its solver.
+fn grid_digits(scenario: &Scenario) -> Result<String> {
     let mut fingerprint = Fingerprint::default();
     for frame in scenario.problem.rain_grid.iter().flat_map(|it| (it.read)()) {
         let (span, rates) = frame?;
         fingerprint.numbers(&span);
         fingerprint.numbers(&rates);
+    }
+    if let Some(weather) = &scenario.problem.weather {
+        fingerprint.text(&weather.fingerprint_until(f64::INFINITY));
     }
     Ok(fingerprint.digits())
 }

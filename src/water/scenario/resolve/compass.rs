@@ -35,6 +35,12 @@ impl Compass {
         (self.moves.as_ref()).map_or(degrees, |[_, to_map]| to_map(degrees))
     }
 
+    /// A unit vector towards true east, at a point of the map.
+    pub fn east_at(&self, point: [f64; 2]) -> [f64; 2] {
+        let (sine, cosine) = self.north_at(point).sin_cos();
+        [cosine, -sine]
+    }
+
     /// The radians by which true north lies clockwise from y, at a point of the map. NaN beyond it.
     pub fn north_at(&self, point: [f64; 2]) -> f64 {
         let Some([to_globe, to_map]) = &self.moves else {

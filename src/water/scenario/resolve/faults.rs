@@ -212,7 +212,10 @@ impl Number {
         let after_name = |(at, words): (usize, &Vec<String>)| {
             let is_name = |count: &usize| names().any(|name| name == words[..*count].join("_"));
             let count = (1..=words.len()).rfind(is_name)?;
-            Some((at, words[count..].join(" ")))
+            // A row of units may repeat that in the heading.
+            let mut unit = words[count..].to_vec();
+            unit.dedup();
+            Some((at, unit.join(" ")))
         };
         let named = Vec::from_iter(headings.iter().enumerate().filter_map(after_name));
         let with_unit = |(at, unit): &(usize, String)| match unit.is_empty() {

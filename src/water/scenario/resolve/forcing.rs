@@ -1,4 +1,4 @@
-//! What drives the flow from outside: rain, inflows and boundaries.
+//! What drives the flow from outside: rain, weather, inflows and boundaries.
 
 use std::sync::Arc;
 
@@ -19,6 +19,7 @@ impl Resolver<'_> {
         let inflows = source.items("inflow", &self.description.inflow, MAX_INFLOWS)?;
         let mut wanted = self.boundary_series()?;
         wanted.extend(pump_series(self.description));
+        wanted.extend(self.wind_series());
         wanted.extend(inflows.iter().map(|(key, inflow)| Wanted {
             table: key.clone(),
             name: "discharge",
@@ -49,8 +50,11 @@ impl Resolver<'_> {
         }
         let grid = (rain.grid.as_ref()).map(|stated| self.lay_rain_grid(stated, site, problem));
         let mut grid = grid.transpose()?;
+        let mut weather = self.lay_weather(site)?;
 
-        let mut series = self.load_series(&wanted, grid.as_mut().map(|it| &mut it.timing))?;
+        let timings = (grid.iter_mut().map(|it| &mut it.timing)).chain(weather.timings());
+        let mut series = self.load_series(&wanted, timings.collect())?;
+        self.set_weather(weather, &series, site, problem)?;
         let mut take = |key: &str| series.remove(key).unwrap_or(Series::constant(0.0));
         problem.rain = take("rain");
         for [_, rate] in Arc::make_mut(&mut problem.rain.points) {

@@ -3,6 +3,8 @@
 //! Each key is checked where it is used, so a description from a program meets the same checks as
 //! one from a file.
 
+mod air_grids;
+mod air_lattice;
 mod boundaries;
 mod breaches;
 mod classes;
@@ -16,6 +18,7 @@ mod features;
 mod footprints;
 mod forcing;
 mod gaps;
+mod grids_in_time;
 mod losses;
 mod maps;
 mod nests;
@@ -30,6 +33,7 @@ mod sides;
 mod sills;
 mod structures;
 mod voids;
+mod weather;
 mod weir_checks;
 mod weirs;
 mod within;
@@ -301,8 +305,8 @@ impl<'a> Resolver<'a> {
             (None, Water::Level(Map::Constant(level))) => Some(*level),
             _ => Some(0.0),
         };
-        problem.has_gauge_velocities =
-            (output.gauge_velocity).unwrap_or(problem.sea_level.is_some());
+        problem.has_gauge_velocities = (output.gauge_velocity)
+            .unwrap_or(problem.sea_level.is_some() || description.weather != Default::default());
         problem.debris = output.debris.unwrap_or_default().factors();
         problem.has_raster_bed = self.has_raster_bed() && !description.scheme.is_flat();
         if problem.has_raster_bed && description.terrain.manning.is_none() {
@@ -342,6 +346,7 @@ impl<'a> Resolver<'a> {
             ("weir.0", !self.description.weir.is_empty(), "a weir"),
             ("bridge.0", !self.description.bridge.is_empty(), "a bridge"),
             ("nest.0", !self.description.nest.is_empty(), "a nest"),
+            ("weather", problem.weather.is_some(), "wind or pressure"),
             ("rain", !problem.rain.is_zero(), "rain"),
             ("inflow.0", !problem.inflows.is_empty(), "an inflow"),
             (

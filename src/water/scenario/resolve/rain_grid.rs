@@ -4,14 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use marsilea_io::raster::{
-    Crs, Dataset, Frame, OpenOptions, Overlap, Raster, Reprojection, overlaps,
-};
+use marsilea_io::raster::{Frame, OpenOptions, Overlap, Reprojection, overlaps};
 use marsilea_io::series::{self, GridGaps, Pixels, Quantity, RainGridFile, RainGrids, RainReader};
 use marsilea_io::text::rounded;
 
 use super::Resolver;
-use super::rasters::UNKNOWN_CRS;
+use super::grids_in_time::OpenedGrids;
 use crate::Result;
 use crate::grid::parallel_in_order;
 use crate::water::problem::Problem;
@@ -53,33 +51,18 @@ impl Resolver<'_> {
         if cfg!(target_arch = "wasm32") {
             return Err(source.error(KEY, "grids of rain are not read in a browser"));
         }
-        source.check_file_name(KEY, &stated.file)?;
-        let crs = |text| Crs::parse(text).ok_or_else(|| source.fault("rain.grid.crs", UNKNOWN_CRS));
         let options = OpenOptions {
             variable: stated.variable.clone(),
-            crs: stated.crs.as_deref().map(crs).transpose()?,
-            in_time: true,
             ..OpenOptions::default()
         };
-        let dataset = self.opened(KEY, self.files.raster(&stated.file, &options))?;
+        let named = (&*stated.file, stated.crs.as_deref());
+        let OpenedGrids {
+            dataset,
+            reprojection,
+            window,
+            frame,
+        } = self.open_grids(KEY, named, options, site, 1.0)?;
         let name = &dataset.name;
-        let terrain = Raster::new(
-            "the terrain".to_owned(),
-            site.frame,
-            Vec::new(),
-            site.crs.clone(),
-        );
-        let (reprojection, notice) = Reprojection::between(&dataset, &Dataset::from(terrain))
-            .map_err(|doubt| source.error(KEY, format!("{name}: {}", doubt.cause)))?;
-        self.warnings.extend(notice);
-
-        let [west, south, east, north] =
-            (reprojection.as_ref()).map_or(site.frame.edges(), |it| it.window(&site.frame));
-        let [dx, dy] = dataset.frame.cell_size;
-        let window = Some([west - dx, south - dy, east + dx, north + dy])
-            .filter(|it| it.iter().all(|edge| edge.is_finite()));
-        let window = window.unwrap_or(dataset.frame.edges());
-        let frame = dataset.at_time(0).read(Some(window))?.frame;
         let mut zones = Zones::new(&frame, reprojection.as_ref(), &site.frame, problem)?;
 
         let beyond = zones.overlaps.iter().position(Vec::is_empty);

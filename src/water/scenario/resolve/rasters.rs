@@ -141,7 +141,7 @@ impl Resolver<'_> {
             variable: stated.variable.clone(),
             nodata: stated.nodata,
             crs: crs.transpose()?,
-            in_time: false,
+            ..OpenOptions::default()
         };
         let mut dataset = match field {
             Spatial::Raster(array) => self.in_memory(&key, array, options.crs)?.into(),

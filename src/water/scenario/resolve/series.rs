@@ -32,6 +32,14 @@ impl Wanted<'_> {
     pub fn key(&self) -> String {
         format!("{}.{}", self.table, self.name)
     }
+
+    /// The key of its table, unless that has two series.
+    fn slot(&self) -> String {
+        match self.quantity.is_of_air() {
+            true => self.key(),
+            false => self.table.clone(),
+        }
+    }
 }
 
 /// A series that is to take the place of one of a running scenario's, and any warnings.
@@ -56,7 +64,10 @@ pub(in crate::water::scenario) fn replacement(
         let fault = "has dates, and the scenario has no `start` to place them by";
         return Err(source.fault(&wanted.key(), fault));
     }
-    let series = resolver.load_series(&[wanted], None)?.into_values().next();
+    let series = resolver
+        .load_series(&[wanted], Vec::new())?
+        .into_values()
+        .next();
     let series = series.expect("one was asked for");
     resolver.is_boxed = forcing.is_boxed;
     resolver.require_outlet(&forcing.table, &series)?;
@@ -114,27 +125,27 @@ impl Resolver<'_> {
         series::Series::read(&name, &bytes, &request).map(Some)
     }
 
-    /// Each series by the key of its table. All are read together because those with dates share
-    /// one origin. So does a grid of rain, whose `timing` is fitted with them.
+    /// Each series by its `slot`. All are read together because those with dates share
+    /// one origin. So do the files of grids, whose `timings` are fitted with them.
     pub(super) fn load_series(
         &mut self,
         wanted: &[Wanted],
-        timing: Option<&mut series::Series>,
+        timings: Vec<&mut series::Series>,
     ) -> Result<HashMap<String, Series>> {
         let (mut all, mut tables, mut files) = (HashMap::new(), Vec::new(), Vec::new());
         for each in wanted {
             self.check_series(&each.key(), each.stated, each.bounds)?;
             let Some(file) = self.read(each)? else {
-                all.insert(each.table.clone(), self.typed(each)?);
+                all.insert(each.slot(), self.typed(each)?);
                 continue;
             };
             files.push(file);
-            tables.push(each.table.clone());
+            tables.push(each.slot());
         }
         let end = self.description.end_time;
-        files.extend(timing.as_deref().cloned());
+        files.extend(timings.iter().map(|timing| series::Series::clone(timing)));
         series::fit(&mut files, self.start()?, end)?;
-        if let Some(timing) = timing {
+        for timing in timings {
             *timing = files.remove(tables.len());
         }
         for (table, file) in tables.into_iter().zip(files) {
@@ -152,14 +163,14 @@ impl Resolver<'_> {
             all.insert(table, Series::new(points));
         }
         for each in wanted {
-            let series = &all[&each.table];
+            let series = &all[&each.slot()];
             if let Some(text) = end.and_then(|end| unreached(series, each.quantity, end)) {
                 self.warn(&each.key(), &text);
             }
             let file = each.stated.file().map(|file| file.file);
             let summary = SeriesSummary::new(each.key(), file, series, each.quantity, end);
             self.series.push(summary);
-            if !each.quantity.is_rain() {
+            if !each.quantity.is_rain() && !each.quantity.is_of_air() {
                 self.forcings.push(Forcing {
                     table: each.table.clone(),
                     name: each.name,
@@ -196,6 +207,11 @@ impl Resolver<'_> {
                     points.extend([[from.min(to), rate], [to, rate]]);
                     from = to;
                 }
+                points
+            }
+            (Stated::Points(points), Quantity::Bearing) => {
+                let mut points = points.clone();
+                series::unwrap_bearings(&mut points);
                 points
             }
             (Stated::Points(points), _) => points.clone(),

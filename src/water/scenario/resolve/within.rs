@@ -130,6 +130,9 @@ impl Resolver<'_> {
         let (main, source) = (&within.main.problem, self.source);
         (problem.rain, problem.nodata, problem.voids) =
             (main.rain.clone(), main.nodata, main.voids);
+        if let Some(weather) = &main.weather {
+            problem.weather = Some(self.nested_weather(weather, within.site)?);
+        }
         for (index, (inflow, stated)) in main
             .inflows
             .iter()

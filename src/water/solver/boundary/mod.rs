@@ -18,7 +18,7 @@ pub use self::outfall::Outfalls;
 use self::placing::{Placed, PlacedFace};
 use super::encoding::Encoding;
 use super::outline::{Face, Outline};
-use super::shared::{Condition, DrivenFace, FIRST_FACE_CODE, FarField};
+use super::shared::{Condition, DrivenFace, FIRST_FACE_CODE, FarField, OpenFace};
 use crate::Result;
 use crate::water::problem::{Boundary, Problem};
 
@@ -29,6 +29,8 @@ pub(super) struct Boundaries<'a> {
     /// For each boundary face, in the order that `shaders/water/tables.wgsl` gives.
     pub conditions: Vec<Condition>,
     pub far_fields: Vec<FarField>,
+    /// Those with water beyond them that the air's pressure lifts.
+    pub open_faces: Vec<OpenFace>,
     /// The greatest beyond the open faces that follow no series.
     pub far_field_speed_over_width: f64,
     /// The boundaries that follow a series or a curve.
@@ -60,6 +62,7 @@ impl<'a> Boundaries<'a> {
         let mut all = Self {
             conditions: vec![SHUT; count],
             far_fields: vec![FarField::zeroed(); count],
+            open_faces: Vec::new(),
             far_field_speed_over_width: 0.0,
             driven: Vec::new(),
             coded_beds,
@@ -85,6 +88,15 @@ impl<'a> Boundaries<'a> {
                 let (level, velocity) = (far.level - encoding.datum, far.velocity);
                 all.far_fields[number] = FarField { velocity, level };
                 all.conditions[number] = open_to(level);
+                all.open_faces.push(OpenFace {
+                    level,
+                    number: number as i32,
+                    cell: at.face.cell.map(|index| index as i32),
+                    offset: [0, 1].map(|axis| {
+                        0.5 * f64::from(axis == at.face.axis()) * f64::from(at.face.outward())
+                    }),
+                    is_driven: stretch.boundary.is_driven().into(),
+                });
                 if !stretch.boundary.is_driven() && !problem.scheme.is_flat() {
                     let fastest = &mut all.far_field_speed_over_width;
                     *fastest = fastest.max(far.speed_over_width(problem, at.face));

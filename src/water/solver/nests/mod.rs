@@ -13,7 +13,7 @@ use std::sync::Arc;
 use marsilea_device::Device;
 
 pub(super) use self::rim::Rim;
-use super::shared::{NEVER, PAUSED, RESUME, RIM_STEPS};
+use super::shared::{PAUSED, RESUME, RIM_STEPS};
 use super::{Sample, Solver};
 use crate::grid::{Mode, RECORDS};
 use crate::water::Options;
@@ -90,7 +90,8 @@ impl Nest {
                 continue;
             }
             if solver.is_idle() {
-                solver.start_controller(RESUME, NEVER)?;
+                let pause = solver.feed_weather()?;
+                solver.start_controller(RESUME, pause)?;
             }
             // Steps past the parent's last do nothing, but still take time.
             let steps = match lag == 0 && latest.dt > 0.0 {

@@ -33,7 +33,7 @@ pub(super) fn open(contents: &Contents, options: &OpenOptions) -> Parsed<Image> 
     let (variable, grid) = match gmt_3_grid(&file)? {
         Some(grid) => (file.variable("z").map_err(damaged)?, grid),
         None => {
-            let variable = choose(variables, options.variable.as_deref())?;
+            let variable = choose(variables, options)?;
             (variable, cf_grid(&file, variable, options)?)
         }
     };
@@ -127,8 +127,8 @@ impl Grid {
     }
 }
 
-/// The variable that is named, or else the only grid.
-fn choose<'a>(variables: &'a [NcVariable], name: Option<&str>) -> Parsed<&'a NcVariable> {
+/// The variable that is named, or else the likeliest, or else the only grid.
+fn choose<'a>(variables: &'a [NcVariable], options: &OpenOptions) -> Parsed<&'a NcVariable> {
     let is_number = |it: &&NcVariable| {
         it.dtype.is_primitive() && ![NcType::Char, NcType::String].contains(&it.dtype)
     };
@@ -137,6 +137,17 @@ fn choose<'a>(variables: &'a [NcVariable], name: Option<&str>) -> Parsed<&'a NcV
         .filter(is_number)
         .filter(|it| Axis::both(variables, it).is_some());
     let grids: Vec<_> = grids.collect();
+    let name = options.variable.as_deref();
+    for likely in options.likely_variables.iter().filter(|_| name.is_none()) {
+        let is_called = |grid: &&&NcVariable| {
+            grid.name.eq_ignore_ascii_case(likely)
+                || text(grid, "standard_name").is_some_and(|name| name == *likely)
+        };
+        // Winds at several heights share a standard name.
+        if let [only] = Vec::from_iter(grids.iter().filter(is_called))[..] {
+            return Ok(only);
+        }
+    }
     let names = || grids.iter().map(|grid| grid.name());
     let list = names().map(quoted).collect::<Vec<_>>().join(", ");
     // Latitudes and longitudes may be given for every cell.

@@ -57,6 +57,8 @@ pub(super) fn find(
         calendar: text(times, "calendar"),
         method: text(grid, "cell_methods").unwrap_or_default(),
         title: text(grid, "long_name").unwrap_or(grid.name.clone()),
+        variable: grid.name.clone(),
+        standard_name: text(grid, "standard_name").unwrap_or_default(),
     };
     Ok((dimension, timeline))
 }

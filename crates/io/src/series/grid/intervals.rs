@@ -1,7 +1,7 @@
 //! What stretch of time each grid stands for. The rules are those for a gauge's rows.
 
 use super::Source;
-use super::times::{self, Clock};
+use super::times::{self, Clock, Decoded};
 use crate::Result;
 use crate::series::blocks::Spacing;
 use crate::series::request::Between;
@@ -43,19 +43,14 @@ impl Intervals {
     pub fn of(source: &Source) -> Result<Self> {
         let (stated, timeline) = (&source.stated, source.dataset.timeline());
         let timeline = timeline.ok_or_else(|| source.error("it is not a NetCDF file"))?;
-        let decoded =
-            times::decode(timeline, stated.zone.as_deref()).map_err(|fault| source.error(fault))?;
-        let (clock, mut times, mut bounds) = (decoded.clock, decoded.times, decoded.bounds);
-        let mut grids: Vec<usize> = (0..times.len()).collect();
-        if times.is_sorted_by(|a, b| a > b) {
-            grids.reverse();
-            times.reverse();
-            bounds.iter_mut().for_each(|bounds| bounds.reverse());
-        }
-        if let Some(pair) = times.windows(2).find(|pair| pair[1] <= pair[0]) {
-            let [earlier, later] = [pair[0], pair[1]].map(|time| clock.show(time));
-            return Err(source.error(format!("its times do not rise: {later} follows {earlier}")));
-        }
+        let (
+            Decoded {
+                clock,
+                times,
+                bounds,
+            },
+            grids,
+        ) = times::rising(timeline, stated.zone.as_deref()).map_err(|fault| source.error(fault))?;
         if stated.cumulative == Some(true) && !source.is_depth {
             return Err(source.error("its values are rates, and only depths can be `cumulative`"));
         }

@@ -3,7 +3,9 @@
 //!
 //! `times` decodes the file's times, and `intervals` decides what stretch of time each grid stands
 //! for. `reading` then gives the rain of one interval after another, holding only a few grids at once.
+//! Wind and pressure, in `air`, share the first of those.
 
+mod air;
 mod intervals;
 mod reading;
 mod times;
@@ -11,6 +13,7 @@ mod times;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::air::{AirGridFile, AirGrids, AirVariable};
 use self::intervals::Intervals;
 pub use self::reading::RainReader;
 use super::read::Series;
@@ -117,14 +120,10 @@ impl RainGrids {
     /// the first point.
     pub fn timing(&self) -> Series {
         let Intervals { edges, clock, .. } = &self.intervals;
+        let (span, source) = ([edges[0], edges[edges.len() - 1]], &self.source);
         Series {
-            name: self.source.dataset.name.clone(),
-            points: vec![[edges[0], 1.0], [edges[edges.len() - 1], 1.0]],
-            notices: Vec::new(),
-            request: self.source.request.clone(),
-            origin: clock.origin(),
-            doubts: Vec::new(),
             is_floating: self.intervals.is_floating,
+            ..clock.timing(&source.dataset.name, span, &source.request)
         }
     }
 
@@ -187,4 +186,11 @@ impl Source {
     fn refusal(&self, cause: &str, key: &str, example: impl Into<Value>) -> Error {
         self.error(self.request.refusal(None, cause, key, example))
     }
+}
+
+/// For a message, in the file's own coordinates. Pixels are numbered row by row from the south-west.
+fn pixel_at(frame: &Frame, number: usize) -> String {
+    let indices = [number % frame.cells[0], number / frame.cells[0]];
+    let [x, y] = [0, 1].map(|axis| (frame.centre(axis, indices[axis]) * 1e5).round() / 1e5);
+    format!("in the pixel at ({x}, {y})")
 }

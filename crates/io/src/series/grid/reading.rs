@@ -257,17 +257,9 @@ impl RainGrids {
         }
     }
 
-    /// In the file's own coordinates.
     fn place(&self, row: usize, pixel: usize) -> String {
-        let (frame, number) = (
-            &self.source.pixels.frame,
-            self.source.pixels.numbers[pixel] as usize,
-        );
-        let [x, y] = [
-            frame.centre(0, number % frame.cells[0]),
-            frame.centre(1, number / frame.cells[0]),
-        ];
-        let [x, y] = [x, y].map(|it| (it * 1e5).round() / 1e5);
-        format!("in the pixel at ({x}, {y}) {}", self.when(row))
+        let pixels = &self.source.pixels;
+        let place = super::pixel_at(&pixels.frame, pixels.numbers[pixel] as usize);
+        format!("{place} {}", self.when(row))
     }
 }

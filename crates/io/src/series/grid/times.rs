@@ -5,7 +5,7 @@ use crate::fault::Parsed;
 use crate::raster::{Timeline, Times};
 use crate::series::moment::{self, DAY, Moment};
 use crate::series::times::{Dates, Origin};
-use crate::series::unit;
+use crate::series::{Request, Series, unit};
 use crate::text::{quoted, rounded};
 
 const CALENDARS: [&str; 3] = ["standard", "gregorian", "proleptic_gregorian"];
@@ -29,7 +29,20 @@ pub(super) struct Decoded {
 }
 
 impl Clock {
-    pub fn origin(self) -> Origin {
+    /// Stands for a file of grids, which lasts for a `span` of its own time, among a scenario's series.
+    pub fn timing(self, name: &str, span: [f64; 2], request: &Request) -> Series {
+        Series {
+            name: name.to_owned(),
+            points: span.map(|time| [time, 1.0]).into(),
+            notices: Vec::new(),
+            request: request.clone(),
+            origin: self.origin(),
+            doubts: Vec::new(),
+            is_floating: false,
+        }
+    }
+
+    fn origin(self) -> Origin {
         match self {
             Self::Elapsed => Origin::Elapsed { is_unitless: false },
             Self::Dated { first, zone } => Origin::Date(Dates {
@@ -50,8 +63,23 @@ impl Clock {
     }
 }
 
-/// `zone` is that of dates that name none.
-pub(super) fn decode(timeline: &Timeline, zone: Option<&str>) -> Parsed<Decoded> {
+/// The times in order, and the place in the file of the grid at each. `zone` is that of dates that name none.
+pub(super) fn rising(timeline: &Timeline, zone: Option<&str>) -> Parsed<(Decoded, Vec<usize>)> {
+    let mut all = decode(timeline, zone)?;
+    let mut grids: Vec<usize> = (0..all.times.len()).collect();
+    if all.times.is_sorted_by(|a, b| a > b) {
+        grids.reverse();
+        all.times.reverse();
+        all.bounds.iter_mut().for_each(|bounds| bounds.reverse());
+    }
+    if let Some(pair) = all.times.windows(2).find(|pair| pair[1] <= pair[0]) {
+        let [earlier, later] = [pair[0], pair[1]].map(|time| all.clock.show(time));
+        return Err(format!("its times do not rise: {later} follows {earlier}").into());
+    }
+    Ok((all, grids))
+}
+
+fn decode(timeline: &Timeline, zone: Option<&str>) -> Parsed<Decoded> {
     let calendar = timeline
         .calendar
         .as_deref()
