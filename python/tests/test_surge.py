@@ -9,6 +9,7 @@ BED = marsilea.raster(
     np.full((8, 20), -4.0), cell_size=0.01, origin=(-80.9, 26.9), crs="EPSG:4326", first_row="south"
 )
 LAKE = {
+    "start": "2024-10-09T00:00:00",
     "end_time": 43200,
     "terrain": {"bed": BED, "manning": 0.03},
     "initial": {"level": 0},
