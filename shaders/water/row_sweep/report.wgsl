@@ -39,6 +39,7 @@ override MAY_KEEP_MAXIMA: bool = true;
 override MAY_KEEP_PEAKS: bool = true;
 // False if the host knows that `maxima` has no such part.
 override WITH_EXTRA_MAPS: bool = true;
+override WITH_WAVE_MAPS: bool = true;
 override WITH_SOIL: bool = true;
 
 // What the sweep needs of the `Progress`. Read from there, it would be loaded again for every row.
@@ -116,7 +117,7 @@ fn count_outflow(depth: real) {
 
 // `stored` is the row's number in the buffers.
 fn index_in_maxima(column: i32, stored: i32) -> i32 {
-    return stored * select(mesh.pitch, mesh.maxima_pitch, WITH_EXTRA_MAPS || WITH_SOIL) + column;
+    return stored * select(mesh.pitch, mesh.maxima_pitch, WITH_EXTRA_MAPS || WITH_WAVE_MAPS || WITH_SOIL) + column;
 }
 
 // As `Maxima.arrival` holds it.

@@ -10,11 +10,8 @@ const EAST = 4u;
 const SOUTH = 8u;
 const NORTH = 16u;
 
-const NO_ROW = 0xffffffffu;
-
-// Of this lane's cells that have water, or have just lost it.
-var<private> first_wet_row: u32 = NO_ROW;
-var<private> last_wet_row: u32 = NO_ROW;
+// Which of SELF, SOUTH and NORTH this lane's cells activate.
+var<private> lane_activates: u32;
 var<workgroup> tile_activates: atomic<u32>;
 
 // What a workgroup is to sweep. It is active if any of its tiles is.
@@ -46,12 +43,10 @@ fn is_active(status: TileStatus) -> bool {
     return everywhere | (status.active_until >= progress.launch_count);
 }
 
-// Takes in the depths of one of the lane's cells, before and after the step.
-fn note_water(row: i32, before: real, after: real) {
-    // Even a dry cell's water can soak away.
-    let least = select(DRY, 0.0, mesh.infiltrates != 0u);
-    last_wet_row = select(last_wet_row, u32(row), (after > least) | (after != before));
-    first_wet_row = min(first_wet_row, last_wet_row);
+// Takes in whether one of the lane's cells has water, or has just lost it.
+fn note_water(tile: Tile, row: i32, is_wet: bool) {
+    let touched = SELF | select(0u, SOUTH, row == tile.first.y) | select(0u, NORTH, row == tile.end.y - 1);
+    lane_activates |= select(0u, touched, is_wet);
 }
 
 // A barrier must come between any two of the next three functions.
@@ -63,10 +58,9 @@ fn clear_activations(index: u32) {
 }
 
 fn collect_activations(tile: Tile, column: i32) {
-    if last_wet_row != NO_ROW {
-        let ends = select(0u, SOUTH, i32(first_wet_row) == tile.first.y) | select(0u, NORTH, i32(last_wet_row) == tile.end.y - 1);
+    if lane_activates != 0u {
         let sides = select(0u, WEST, column == tile.first.x) | select(0u, EAST, column == tile.end.x - 1);
-        atomicOr(&tile_activates, SELF | ends | sides);
+        atomicOr(&tile_activates, lane_activates | sides);
     }
 }
 

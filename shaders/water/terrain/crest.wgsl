@@ -9,6 +9,9 @@
 //# import common/shortcut
 //# import water/terrain/flux
 
+// Whether the device sweeps the whole grid at once, so that a step waits for its slowest workgroup.
+override SMALL_GRID: bool = false;
+
 fn has_crest(face: FaceStates) -> bool {
     return greater(face.left.crest, face.right.crest) > 0.0;
 }
@@ -82,6 +85,14 @@ fn flux_over_crest(face: FaceStates, model: Model) -> FaceFlux {
     return held_back(flux_hydrostatic(spill.face, model), face, spill.weight, model);
 }
 
+fn spill_if_crest(face: FaceStates, model: Model) -> Spill {
+    var spill = Spill(face, 0.0);
+    if has_crest(face) {
+        spill = spill_over(face, model);
+    }
+    return spill;
+}
+
 struct CellFluxes {
     west: FaceFlux,
     south: FaceFlux,
@@ -92,6 +103,20 @@ fn fluxes_with_crests(west: FaceStates, south: FaceStates, model: Model) -> Cell
     let deepest = greater(greater(west.left.depth, west.right.depth), greater(south.left.depth, south.right.depth));
     if takes_shortcut(deepest == 0.0) {
         return CellFluxes();
+    }
+    // Here the lanes with a crest do not compute their fluxes apart, while the others wait. That holds
+    // more registers, and is slower where there is no crest.
+    if SMALL_GRID {
+        let x = spill_if_crest(west, model);
+        let y = spill_if_crest(south, model);
+        var fluxes = CellFluxes(flux_hydrostatic(x.face, model), flux_hydrostatic(y.face, model));
+        if x.weight > 0.0 {
+            fluxes.west = held_back(fluxes.west, west, x.weight, model);
+        }
+        if y.weight > 0.0 {
+            fluxes.south = held_back(fluxes.south, south, y.weight, model);
+        }
+        return fluxes;
     }
     if has_crest(west) | has_crest(south) {
         return CellFluxes(flux_over_crest(west, model), flux_over_crest(south, model));

@@ -148,8 +148,8 @@ fn update_and_report(tile: Tile, place: vec2<i32>, old: Window, north: Flux, dt:
     }
 }
 
-// With two rows to a turn of the loop, fewer values move from one register to another. But under
-// rain, which runs the code for thin water too, that loop would not fit in the instruction cache.
+// With two rows to a turn of the loop, fewer values move from one register to another. But with
+// the code for rain or for the sea, that loop would not fit in the instruction cache.
 fn sweep_tile(tile: Tile, index: u32, rows_a_turn: i32) {
     let column = tile.origin + i32(index);
     for (var row = tile.first.y - 2; row < tile.first.y; row++) {
@@ -186,7 +186,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     sources = cursor_at(status.first_source);
     begin_rain();
     if SPECIALISED && is_plain(tile, status) && !tile.has_weirs {
-        sweep_tile(as_plain(tile), index, select(2, 1, MAY_RAIN));
+        sweep_tile(as_plain(tile), index, select(2, 1, MAY_RAIN || WITH_OCEAN));
     } else if SPECIALISED && WITH_WEIRS && is_plain(tile, status) {
         // On rough ground a coarser grid has a sill in nearly every tile.
         var inner = as_plain(tile);

@@ -19,6 +19,7 @@ var<private> sources: Cursor;
 var<private> prefetched_maxima: Maxima;
 // Only a specialised kernel loads these early. Any other would hold them in runs that have none.
 var<private> prefetched_extra_maxima: ExtraMaxima;
+var<private> prefetched_wave_maxima: WaveMaxima;
 var<private> prefetched_soil: Soil;
 
 fn maxima_index(tile: Tile, place: vec2<i32>) -> i32 {
@@ -32,6 +33,9 @@ fn prefetch_maxima(tile: Tile, place: vec2<i32>) {
     if SPECIALISED && keeps_extra_maxima() {
         prefetched_extra_maxima = load_extra_maxima(at);
     }
+    if SPECIALISED && keeps_wave_maxima() {
+        prefetched_wave_maxima = load_wave_maxima(at);
+    }
     if SPECIALISED && has_soil() {
         prefetched_soil = load_soil(at);
     }
@@ -42,6 +46,13 @@ fn own_extra_maxima(at: i32) -> ExtraMaxima {
         return prefetched_extra_maxima;
     }
     return load_extra_maxima(at);
+}
+
+fn own_wave_maxima(at: i32) -> WaveMaxima {
+    if SPECIALISED {
+        return prefetched_wave_maxima;
+    }
+    return load_wave_maxima(at);
 }
 
 fn own_soil(at: i32) -> Soil {
@@ -174,9 +185,9 @@ fn update_cell(tile: Tile, place: vec2<i32>, before: FineCell, partial: PartialU
     let drag = dt * gravity * partial.manning_squared;
     let slowing = friction(drag, sqrt(dot(frictionless, frictionless)) * inverse, wet_depth);
     // The new speed is at most the old one or that of the waves around, plus what a free fall adds.
-    let fall = real2(partial.fall.x, partial.fall.y + north.drop);
+    let slope = real2(partial.fall.x, partial.fall.y + north.drop) * inverse_width;
     let waves = real2(greater(partial.fastest_wave, north.speed));
-    let bound = before_sinks * (max(waves, abs(old.velocity)) + gravity * lambda * fall);
+    let bound = before_sinks * (max(waves, abs(old.velocity)) + (dt * gravity) * slope);
     var discharge = min(max(slowing * frictionless, -bound), bound);
     let velocity = discharge * inverse;
 
@@ -200,10 +211,12 @@ fn update_cell(tile: Tile, place: vec2<i32>, before: FineCell, partial: PartialU
     }
 
     // A film with little friction must not slide further than a cell in the next step.
-    let sliding = slowing * sqrt(dot(fall, gravity * inverse_width * inverse_width));
+    let sliding = slowing * sqrt(gravity * dot(slope, inverse_width));
     let own_fastest = greater(speed_over_width(depth.value, velocity, inverse_width, gravity), sliding);
     fastest = max(fastest, select(0u, ordered_bits(own_fastest), wet));
-    note_water(place.y, old.depth, depth.value);
+    // Even a dry cell's water can soak away.
+    let least = select(DRY, 0.0, MAY_HAVE_SINKS && mesh.infiltrates != 0u);
+    note_water(tile, place.y, (depth.value > least) | (depth.value != old.depth));
     if keeps_peaks() & wet {
         update_maxima(maxima_index(tile, place), prefetched_maxima, depth, sqrt(dot(velocity, velocity)));
     }
@@ -212,7 +225,8 @@ fn update_cell(tile: Tile, place: vec2<i32>, before: FineCell, partial: PartialU
         update_extra_maxima(cell, prefetched_maxima, own_extra_maxima(cell), depth, sqrt(dot(velocity, velocity)));
     }
     if keeps_wave_maxima() {
-        update_wave_maxima(maxima_index(tile, place), depth, dot(velocity, velocity));
+        let cell = maxima_index(tile, place);
+        update_wave_maxima(cell, own_wave_maxima(cell), depth, dot(velocity, velocity));
     }
     return FineCell(Cell(depth.value, old.bed, select(real2(), velocity, wet)), depth.remainder);
 }

@@ -17,12 +17,18 @@ struct WaveMaxima {
 }
 
 fn keeps_wave_maxima() -> bool {
-    return WITH_EXTRA_MAPS && mesh.wave_maxima_at != 0;
+    return WITH_WAVE_MAPS && mesh.wave_maxima_at != 0;
 }
 
-// `at` is the index of the cell's `Maxima`. The step that examines the initial state ends at time 0.
-fn update_wave_maxima(at: i32, depth: FineDepth, speed_squared: real) {
+// `at` is the index of the cell's `Maxima`.
+fn load_wave_maxima(at: i32) -> WaveMaxima {
     let stored = maxima[at + mesh.wave_maxima_at];
+    return WaveMaxima(FineDepth(stored.x, stored.y), stored.z, stored.w);
+}
+
+// The step that examines the initial state ends at time 0.
+fn update_wave_maxima(at: i32, loaded: WaveMaxima, depth: FineDepth, speed_squared: real) {
+    let stored = real4(loaded.start.value, loaded.start.remainder, loaded.arrival, loaded.momentum_flux);
     let is_first = this_step.end == 0.0;
     let before = select(stored, real4(depth.value, depth.remainder, 0.0, 0.0), is_first);
     var now = WaveMaxima(FineDepth(before.x, before.y), before.z, before.w);

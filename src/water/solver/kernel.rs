@@ -7,7 +7,7 @@ use marsilea_shader::Source;
 use super::conduits::Conduits;
 use super::encoding::Depths;
 use super::memory::{Memory, has_sinks};
-use super::tiling::DEFAULT_LANES;
+use super::tiling::{DEFAULT_LANES, is_small_and_wet, resident_lanes};
 use super::weirs;
 use crate::water::problem::Problem;
 use crate::water::{Options, Scheme};
@@ -25,9 +25,10 @@ const PARTS: [&str; 7] = [
 ];
 
 /// Those for parts that few runs have. A grid of any size leaves them out, on a device that can. A
-/// flat-bed scheme has only the first two.
-const RARE_PARTS: [&str; 8] = [
+/// flat-bed scheme has only the first three.
+const RARE_PARTS: [&str; 9] = [
     "WITH_EXTRA_MAPS",
+    "WITH_WAVE_MAPS",
     "WITH_SOIL",
     "WITH_RAIN_LOSSES",
     "WITH_RAIN_GRID",
@@ -80,7 +81,8 @@ fn source(
 ) -> Result<Source> {
     let uses = [
         options.maxima,
-        options.keeps_peaks(),
+        // Without the peaks, NVIDIA's Vulkan driver makes a terrain kernel that is a third slower.
+        options.keeps_peaks() || !problem.scheme.is_flat(),
         memory.ground.encoding.depths != Depths::Plain,
         memory.ground.planes.weirs > 1,
         has_sinks(problem),
@@ -88,12 +90,22 @@ fn source(
         !problem.rain.is_zero(),
     ];
     let gains = device.info().gains_by_specialising(problem.cells);
-    let source = match options.specialised.unwrap_or(gains) {
-        true => specialised(problem.scheme, options.precision, uses)?,
+    let is_specialised = options.specialised.unwrap_or(gains);
+    let mut source = match is_specialised {
+        true => specialised(
+            problem.scheme,
+            options.precision,
+            uses,
+            resident_lanes(problem),
+        )?,
         false => plain(problem.scheme, options.precision)?,
     };
+    if is_specialised && is_small_and_wet(problem) {
+        source = source.with_override("SMALL_GRID", 1.0);
+    }
     let rare_uses = [
-        memory.cell_records.has_extra_maxima || memory.cell_records.has_wave_maxima,
+        memory.cell_records.has_extra_maxima,
+        memory.cell_records.has_wave_maxima,
         problem.losses.has_soil(),
         problem.losses.takes_rain(),
         problem.rain_grid.is_some(),
@@ -120,14 +132,16 @@ pub(crate) fn specialised_kernels(every_use: bool) -> Result<Vec<Source>> {
         let sets = if every_use { 1 << parts_of(scheme) } else { 1 };
         for left_out in 0..sets {
             let uses: Uses = std::array::from_fn(|part| left_out >> part & 1 == 0);
-            // A run that keeps maxima keeps the peaks too.
-            if let [true, false, ..] = uses {
+            let [keeps_maxima, keeps_peaks, ..] = uses;
+            if !keeps_peaks && (keeps_maxima || !scheme.is_flat()) {
                 continue;
             }
             for precision in [Precision::F64, Precision::F32] {
-                let source = specialised(scheme, precision, uses)?;
+                let source = specialised(scheme, precision, uses, scheme.resident_lanes())?;
                 if left_out == 0 && !scheme.is_flat() {
                     kernels.push(with_rare_parts(source.clone(), scheme, [true; _]));
+                    let small = source.clone().with_override("SMALL_GRID", 1.0);
+                    kernels.push(with_rare_parts(small, scheme, [false; _]));
                 }
                 kernels.push(with_rare_parts(source, scheme, [false; _]));
             }
@@ -137,7 +151,7 @@ pub(crate) fn specialised_kernels(every_use: bool) -> Result<Vec<Source>> {
 }
 
 fn with_rare_parts(source: Source, scheme: Scheme, uses: [bool; RARE_PARTS.len()]) -> Source {
-    let count = if scheme.is_flat() { 2 } else { uses.len() };
+    let count = if scheme.is_flat() { 3 } else { uses.len() };
     let parts = RARE_PARTS[..count].iter().zip(uses);
     parts.fold(source, |source, (name, is_used)| {
         source.with_override(name, is_used.into())
@@ -155,8 +169,13 @@ fn plain(scheme: Scheme, precision: Precision) -> Result<Source> {
     Ok(BUILT_IN.compose(name, &choices)?)
 }
 
-fn specialised(scheme: Scheme, precision: Precision, uses: Uses) -> Result<Source> {
-    let resident_lanes = precision.pick(None, Some(scheme.resident_lanes()));
+fn specialised(
+    scheme: Scheme,
+    precision: Precision,
+    uses: Uses,
+    resident_lanes: u32,
+) -> Result<Source> {
+    let resident_lanes = precision.pick(None, Some(resident_lanes));
     let source = plain(scheme, precision)?.specialised(resident_lanes);
     let parts = PARTS[..parts_of(scheme)].iter().zip(uses);
     Ok(parts.fold(source, |source, (name, is_used)| {

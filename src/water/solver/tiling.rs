@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::shared::TALLEST_STACK;
+use super::weirs;
 use crate::grid::Layout;
 pub(super) use crate::tuning::DEFAULT_LANES;
 use crate::water::Scheme;
@@ -40,15 +41,20 @@ impl Tiling {
             _ => 32,
         };
         let rows = (all_rows / wanted_tiles).clamp(4, tallest) as u32;
+        let resident_lanes = resident_lanes(problem);
         let resident = (device.limits.multiprocessors).map_or(USUAL_RESIDENT, |count| {
-            count * problem.scheme.resident_lanes() / DEFAULT_LANES
+            count * resident_lanes / DEFAULT_LANES
         });
         let (rows, stack) = if problem.scheme.is_flat() || !device.kind.is_gpu() {
             (rows, 1)
         } else if !problem.rain.is_zero() {
             // Rain leaves no tile to skip. The time lost to halo rows falls with a tile's height, and
             // that lost at the end of a step grows with it, so the best height is a square root.
-            let best = (2.2 * all_rows as f64 / f64::from(resident)).sqrt().ceil();
+            // A row with a levee takes three times as long as another, which favours lower tiles.
+            let factor = if problem.weirs.is_empty() { 2.2 } else { 1.1 };
+            let best = (factor * all_rows as f64 / f64::from(resident))
+                .sqrt()
+                .ceil();
             ((best as u32).clamp(4, 32), TALLEST_STACK as u32)
         } else if rows >= 32 {
             (rows / 2, 2)
@@ -80,6 +86,23 @@ impl Tiling {
             true => 2 * lanes - 8,
             false => lanes - 2 * HALO,
         }
+    }
+}
+
+/// Whether every tile has work in every step, and a large GPU sweeps them all at once.
+pub(super) fn is_small_and_wet(problem: &Problem) -> bool {
+    let [nx, ny] = problem.cells.map(u64::from);
+    !problem.scheme.is_flat() && !problem.rain.is_zero() && nx * ny <= 1 << 20
+}
+
+/// The lanes that should share a multiprocessor. Fewer leave each more registers, which the terrain
+/// kernel needs for its rarer parts.
+pub(super) fn resident_lanes(problem: &Problem) -> u32 {
+    let remembers = problem.has_wave_maps || problem.has_extra_maps || problem.losses.has_soil();
+    let has_rare_parts = remembers || problem.sphere.is_some() || weirs::planes(problem) > 0;
+    match is_small_and_wet(problem) || (has_rare_parts && !problem.scheme.is_flat()) {
+        true => 512,
+        false => problem.scheme.resident_lanes(),
     }
 }
 
