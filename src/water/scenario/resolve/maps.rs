@@ -155,6 +155,19 @@ impl Resolver<'_> {
         if self.description.terrain.bed.is_none() {
             self.clip(&mut problem);
         }
+        let is_water = |(role, field, _): &(Role, &Spatial, _)| {
+            ["initial.level", "initial.depth"].contains(&role.key)
+                && field.base_and_shapes().1.is_empty()
+        };
+        if let Some(at) = given.iter().position(is_water) {
+            let (role, _, entries) = given.remove(at);
+            let needs = Needs {
+                quantity: role.quantity,
+                bounds: role.bounds,
+                follows_gaps: false,
+            };
+            self.water_rasters = Some((entries, needs));
+        }
         given.retain(|(role, ..)| role.quantity == Quantity::Discharge);
         let flows = given.into_iter().flat_map(|(.., entries)| entries);
         self.turn_discharges(&Vec::from_iter(flows), &site.frame, &mut problem)?;

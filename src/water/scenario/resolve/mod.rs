@@ -98,6 +98,8 @@ struct Resolver<'a> {
     nodata: Option<CellSet>,
     /// The bed's rasters that are finer than the grid.
     dems: Vec<Dem>,
+    /// Those of the initial level or depth, unless polygons lie over them.
+    water_rasters: Option<(Vec<rasters::Entry>, rasters::Needs)>,
     barriers: Barriers,
     /// Whether a real terrain has walls all round, only because no boundary is stated.
     is_boxed: bool,
@@ -142,6 +144,7 @@ impl<'a> Resolver<'a> {
             None => self.gauges(&site, &mut problem)?,
         }
         self.keep_to_own_sides(&mut problem)?;
+        self.keep_water_to_own_side(&site, &mut problem)?;
         if self.within.is_none() {
             self.sections(&site, &mut problem)?;
         }
@@ -192,6 +195,7 @@ impl<'a> Resolver<'a> {
             outside: CellSet::default(),
             nodata: None,
             dems: Vec::new(),
+            water_rasters: None,
             barriers: Barriers::default(),
             is_boxed: false,
             unfilled: Unfilled::default(),

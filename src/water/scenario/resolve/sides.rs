@@ -3,16 +3,22 @@
 //! A cell lies wholly on one side: that of its centre for a drawn line, and that of its lowest pixel for
 //! a levee in the DEM. So the cell that holds a place may be across the levee from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use marsilea_io::raster::Layer;
 
 use super::Resolver;
 use crate::Result;
 use crate::water::cell_set::{CellSet, clipped};
-use crate::water::problem::{Problem, Shape};
+use crate::water::overlay::Overlay;
+use crate::water::problem::{Problem, Shape, Water};
+use crate::water::scenario::site::Site;
 use crate::water::weirs::Face;
 
 /// In metres. A cell whose bed is no higher than this above a place stands for it well enough.
 const SAME_GROUND: f64 = 0.1;
+/// In metres. A raster of levels often has those of the ground where it is dry, rounded.
+const LEAST_DEPTH: f64 = 0.01;
 /// In cells. An embankment's slope raises the beds of at most so many beyond its toe.
 const FARTHEST_MOVE: usize = 3;
 
@@ -38,6 +44,52 @@ impl Resolver<'_> {
                 problem.regions[index].shape = Shape::Except(Box::new(shape), strays);
             }
         }
+        Ok(())
+    }
+
+    /// Averaging a fine raster of the initial water gives some of the river's to a cell that is behind
+    /// the levee. So a cell beside a sill starts dry if its lowest pixel does.
+    pub(super) fn keep_water_to_own_side(
+        &mut self,
+        site: &Site,
+        problem: &mut Problem,
+    ) -> Result<()> {
+        let has_sills = problem.sills.all().next().is_some();
+        let given = self.water_rasters.take();
+        let Some((entries, needs)) = given.filter(|it| has_sills && !it.0.is_empty()) else {
+            return Ok(());
+        };
+        let (layers, _) = self.layers(&entries, needs, &site.frame, &site.crs)?;
+        let is_fine = |layer: &Layer| {
+            layer.reprojection.is_some() || site.frame.averages(layer.raster.frame.cell_size)
+        };
+        if !layers.iter().any(is_fine) {
+            return Ok(());
+        }
+        let mut cells = BTreeSet::from_iter(problem.sills.all().flat_map(|(face, _)| face.cells()));
+        let mut dry = Vec::new();
+        for dem in self.dems.iter().rev() {
+            let frame = dem.raster.frame;
+            let water = Layer::painted(&layers, &frame, None)?;
+            cells.retain(|&cell| {
+                let Some(pixel) = dem.lowest(cell) else {
+                    return true;
+                };
+                let value = water.raster.values[pixel[1] * frame.cells[0] + pixel[0]];
+                let value = water.scale * f64::from(value);
+                let is_wet = match problem.water {
+                    Water::Depth(_) => value > 0.0,
+                    Water::Level(_) => value > f64::from(dem.height(pixel)) + LEAST_DEPTH,
+                };
+                dry.extend((!is_wet).then_some((cell[1], cell[0]..cell[0] + 1)));
+                false
+            });
+        }
+        let dry = CellSet::from_iter(dry);
+        problem.water = match problem.water.clone() {
+            Water::Depth(map) => Water::Depth(Overlay::of([(&dry, 0.0)]).over(map, |_, none| none)),
+            Water::Level(map) => Water::Level(map.without(&dry)),
+        };
         Ok(())
     }
 

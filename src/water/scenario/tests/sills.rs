@@ -42,6 +42,28 @@ fn depths_at_ends(device: &Device, description: &Description) -> [f64; 2] {
 }
 
 #[test]
+fn a_raster_of_the_river_puts_no_water_behind_its_wall() {
+    let beyond = |x: f64, y: f64| x - 40.0 - 0.3 * y;
+    let ground = |x, y| match beyond(x, y) {
+        ..-1.0 => 1.0,
+        ..1.0 => 4.0,
+        _ => 0.0,
+    };
+    let river = |wet: f64, dry: f64| {
+        let value = |x, y| if beyond(x, y) < -1.0 { wet } else { dry };
+        Some(Spatial::Raster(dem([96, 64], 1.0, value)))
+    };
+    for (level, depth) in [(river(3.0, f64::NAN), None), (None, river(2.0, 0.0))] {
+        let text = "end_time = 120\ngrid.cell_size = 8\nterrain.manning = 0.03";
+        let mut description = super::reader::read("s", text).unwrap().0;
+        description.terrain.bed = Some(Spatial::Raster(dem([96, 64], 1.0, ground)));
+        (description.initial.level, description.initial.depth) = (level, depth);
+        let [west, east] = depths_at_ends(&several_processors(1), &description);
+        assert!(west > 1.9 && east == 0.0, "{west}, {east}");
+    }
+}
+
+#[test]
 fn random_levees_hold_on_any_coarser_grid() {
     let (device, mut random) = (several_processors(1), fastrand::Rng::with_seed(150));
     let mut averaged_away = 0;
