@@ -49,7 +49,7 @@ impl Provenance {
             driver: Some(info.driver.clone()),
             ranks: Some(info.ranks),
             threads: Some(info.threads),
-            cards: device.readings().into_iter().map(|it| it.card).collect(),
+            cards: device.cards().to_vec(),
             ..host.clone()
         }
     }

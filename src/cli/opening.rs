@@ -3,7 +3,7 @@
 use std::panic::resume_unwind;
 use std::thread::{Scope, ScopedJoinHandle};
 
-use marsilea_device::{DeviceKind, Request, sensors};
+use marsilea_device::{DeviceKind, Request};
 
 use super::device_options;
 use crate::{Device, Result};
@@ -18,10 +18,12 @@ pub(super) struct Opening<'scope> {
 impl<'scope> Opening<'scope> {
     /// With no `request`, nothing is done until `finish`.
     pub fn begin(scope: &'scope Scope<'scope, '_>, request: Option<Request>) -> Self {
-        // The summary reads a card's sensors, whose library loads while the run goes on.
+        // The summary describes the card, which is asked while the run goes on. Several ranks are
+        // asked at the end, since they take requests in turn.
         let prepare_sensors = move |device: &Device| {
-            if device.info().kind == DeviceKind::DiscreteGpu {
-                scope.spawn(sensors::prepare);
+            if device.info().kind == DeviceKind::DiscreteGpu && device.info().ranks == 1 {
+                let device = device.clone();
+                scope.spawn(move || _ = device.cards());
             }
         };
         let open = move |request| Device::open(&request).inspect(prepare_sensors);

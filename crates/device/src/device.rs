@@ -13,12 +13,18 @@ pub struct Device {
     /// Dropped before the driver that made them.
     pub(crate) kernels: Arc<KernelCache>,
     pub(crate) driver: Arc<dyn Driver>,
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) cards: Arc<std::sync::OnceLock<Vec<crate::sensors::Card>>>,
 }
 
 impl Device {
     pub(crate) fn of(driver: Arc<dyn Driver>) -> Self {
-        let kernels = Arc::default();
-        Self { kernels, driver }
+        Self {
+            kernels: Arc::default(),
+            driver,
+            #[cfg(not(target_arch = "wasm32"))]
+            cards: Arc::default(),
+        }
     }
 
     /// What it is and what it can do.

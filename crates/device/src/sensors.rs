@@ -47,12 +47,12 @@ impl Device {
         readings.retain(|it| seen.insert((it.card.host.clone(), it.card.address.clone())));
         readings
     }
-}
 
-/// Loads what the first reading would, so that another thread can spare it the wait.
-pub fn prepare() {
-    #[cfg(feature = "cuda")]
-    std::sync::LazyLock::force(&crate::cuda::nvml::LIBRARY);
+    /// Those of the first reading, which takes tens of milliseconds.
+    #[doc(hidden)]
+    pub fn cards(&self) -> &[Card] {
+        (self.cards).get_or_init(|| self.readings().into_iter().map(|it| it.card).collect())
+    }
 }
 
 pub fn host_name() -> Option<String> {

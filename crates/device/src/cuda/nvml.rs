@@ -24,7 +24,7 @@ type Find = unsafe extern "C" fn(*const c_char, *mut Handle) -> c_uint;
 type Get<T> = unsafe extern "C" fn(Handle, *mut T) -> c_uint;
 type GetOneOf = unsafe extern "C" fn(Handle, c_uint, *mut c_uint) -> c_uint;
 
-pub(crate) static LIBRARY: LazyLock<Option<Library>> = LazyLock::new(|| {
+static LIBRARY: LazyLock<Option<Library>> = LazyLock::new(|| {
     // SAFETY: loading runs NVIDIA's initialisers, as `nvidia-smi` does, and that is the function's type.
     unsafe {
         let library = Library::new(NAME).ok()?;
