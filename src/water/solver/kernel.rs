@@ -100,8 +100,10 @@ fn source(
         )?,
         false => plain(problem.scheme, options.precision)?,
     };
-    if is_specialised && is_small_and_wet(problem) {
-        source = source.with_override("SMALL_GRID", 1.0);
+    // Only a back end that counts its multiprocessors takes a bound on registers.
+    let bounds_registers = device.info().limits.multiprocessors.is_some();
+    if is_specialised && bounds_registers && !problem.scheme.is_flat() {
+        source = for_bounded_registers(source, is_small_and_wet(problem));
     }
     let rare_uses = [
         memory.cell_records.has_extra_maxima,
@@ -140,7 +142,7 @@ pub(crate) fn specialised_kernels(every_use: bool) -> Result<Vec<Source>> {
                 let source = specialised(scheme, precision, uses, scheme.resident_lanes())?;
                 if left_out == 0 && !scheme.is_flat() {
                     kernels.push(with_rare_parts(source.clone(), scheme, [true; _]));
-                    let small = source.clone().with_override("SMALL_GRID", 1.0);
+                    let small = for_bounded_registers(source.clone(), true);
                     kernels.push(with_rare_parts(small, scheme, [false; _]));
                 }
                 kernels.push(with_rare_parts(source, scheme, [false; _]));
@@ -148,6 +150,11 @@ pub(crate) fn specialised_kernels(every_use: bool) -> Result<Vec<Source>> {
         }
     }
     Ok(kernels)
+}
+
+/// The terrain kernel in the forms that are quicker only if its registers are bounded.
+fn for_bounded_registers(source: Source, is_small: bool) -> Source {
+    (source.with_override("BOUNDS_REGISTERS", 1.0)).with_override("SMALL_GRID", is_small.into())
 }
 
 fn with_rare_parts(source: Source, scheme: Scheme, uses: [bool; RARE_PARTS.len()]) -> Source {
