@@ -1,6 +1,7 @@
 """These test the installed wheel. `MARSILEA_BACKEND` picks the device; the default is the cpu."""
 
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -11,6 +12,8 @@ import pytest
 
 os.environ.setdefault("MARSILEA_BACKEND", "cpu")
 os.environ["MPLBACKEND"] = "agg"
+# A shell's background job ignores Ctrl-C, and the tests that send it would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
