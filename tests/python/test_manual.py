@@ -216,7 +216,9 @@ def test_commands_in_the_text_exist(page: Path) -> None:
     ("page", "command"),
     [
         ("hydro", "marsilea hydro"),
+        ("outputs", "marsilea water"),
         ("long-runs", "marsilea water"),
+        ("backends", "marsilea check"),
         ("clover-leaf", "clover_leaf"),
     ],
 )
@@ -226,7 +228,7 @@ def test_tables_of_options_are_the_programs(page: str, command: str) -> None:
     known = flags(*command.split())
     assert listed
     assert listed <= known
-    if page != "long-runs":
+    if page not in ("long-runs", "backends"):
         assert known - listed == {"--help", "--version"}
 
 
@@ -305,3 +307,7 @@ def test_links_and_paths_resolve(page: Path) -> None:
 
 def test_the_readme_leads_to_every_page() -> None:
     assert set(PAGES[1:]) <= {path for path, _ in links(PAGES[0])}
+
+
+def test_the_readme_has_one_picture() -> None:
+    assert prose(PAGES[0]).count("![") == 1
