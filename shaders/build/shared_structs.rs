@@ -78,6 +78,7 @@ fn constant(module: &Module, name: &str) -> Option<(&'static str, String)> {
     match module.global_expressions[constant.init] {
         Expression::Literal(Literal::U32(value)) => Some(("u32", value.to_string())),
         Expression::Literal(Literal::I32(value)) => Some(("i32", value.to_string())),
+        Expression::Literal(Literal::F32(value)) => Some(("f32", format!("{value:?}"))),
         Expression::Literal(Literal::F64(value)) => Some(("f64", format!("{value:?}"))),
         _ => None,
     }

@@ -1,6 +1,10 @@
 // What the viewer knows of one cell, whichever solver it belongs to.
 
-//# share Sample
+//# share Sample FLOW_X FLOW_Y
+
+// The quantities that both solvers have: the velocity along each axis. Each has its own below these.
+const FLOW_X: u32 = 16u;
+const FLOW_Y: u32 = 17u;
 
 struct Sample {
     // The quantity on show.

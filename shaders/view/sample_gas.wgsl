@@ -27,9 +27,10 @@ fn velocity_at(column: i32, row: i32) -> vec2<f32> {
 }
 
 fn quantity_at(i: i32, j: i32) -> f32 {
-    if sampling.quantity == GAS_SPEED {
+    if (sampling.quantity == GAS_SPEED) | (sampling.quantity >= FLOW_X) {
         let sum = velocity_at(i, j) + velocity_at(i + 1, j) + velocity_at(i, j + 1) + velocity_at(i + 1, j + 1);
-        return 0.25 * sqrt(dot(sum, sum));
+        let part = select(sum.x, sum.y, sampling.quantity == FLOW_Y);
+        return 0.25 * select(part, sqrt(dot(sum, sum)), sampling.quantity == GAS_SPEED);
     }
     if sampling.quantity == TRACER {
         return f32(tracers[index_in(sampling.slab, i, j)]);

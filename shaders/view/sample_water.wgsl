@@ -55,6 +55,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     value = select(value, speed, sampling.quantity == WATER_SPEED);
     value = select(value, discharge.x, sampling.quantity == DISCHARGE_X);
     value = select(value, discharge.y, sampling.quantity == DISCHARGE_Y);
+    let part = select(discharge.x, discharge.y, sampling.quantity == FLOW_Y);
+    value = select(value, select(0.0, part / depth, is_wet), sampling.quantity >= FLOW_X);
 
     // The Froude number only decides where foam is drawn, so the Earth's gravity will do.
     let froude_number = select(0.0, speed / sqrt(9.81 * depth), is_wet & (sampling.quantity != MAX_DEPTH));

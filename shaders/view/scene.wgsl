@@ -2,7 +2,7 @@
 // south-west corner. The world is the grid scaled to `shape` and centred on the origin.
 
 //# import view/sample
-//# share Scene
+//# share Scene FILM_COVER FILM_SHARE
 
 struct Scene {
     // The camera of the 3-D view. `right` and `up` are divided by the tangents of the half-angles.
@@ -33,7 +33,10 @@ struct Scene {
     surface_slope_scale: f32,
     // Water shallower than this is not drawn.
     dry_depth: f32,
+    // Water as deep as this hides the ground.
+    opaque_depth: f32,
     // 0 or 1.
+    is_square_root: f32,
     lit: f32,
     interpolated: f32,
 }
@@ -41,6 +44,10 @@ struct Scene {
 @group(0) @binding(0) var<uniform> scene: Scene;
 @group(0) @binding(1) var<storage, read> samples: array<Sample>;
 @group(0) @binding(2) var<storage, read> palette: array<u32, 256>;
+
+// Water up to this share of the opaque depth is a film, which only tints the ground, by so much.
+const FILM_SHARE: f32 = 0.2;
+const FILM_COVER: f32 = 0.12;
 
 const SUN = vec3(-0.48, 0.56, 0.675);
 
@@ -96,9 +103,10 @@ fn ground_colour(sample: Sample) -> vec3<f32> {
     return tint * (vec3(0.36, 0.39, 0.46) + vec3(0.80, 0.76, 0.66) * sunlight);
 }
 
-// Level water, seen from above, has exactly the colour of the bar.
+// Level water that hides the ground has, seen from above, exactly the colour of the bar.
 fn fluid_colour(sample: Sample, to_eye: vec3<f32>) -> vec3<f32> {
-    let fraction = saturate((sample.value - scene.range.x) / (scene.range.y - scene.range.x));
+    let linear = saturate((sample.value - scene.range.x) / (scene.range.y - scene.range.x));
+    let fraction = select(linear, sqrt(linear), scene.is_square_root != 0.0);
     let plain = unpack4x8unorm(palette[u32(255.0 * fraction + 0.5)]).rgb;
 
     let slope = scene.surface_slope_scale * sample.surface_slope;
@@ -113,6 +121,8 @@ fn fluid_colour(sample: Sample, to_eye: vec3<f32>) -> vec3<f32> {
 }
 
 fn colour_of(sample: Sample, to_eye: vec3<f32>) -> vec3<f32> {
-    let cover = smoothstep(scene.dry_depth, 3.0 * scene.dry_depth, sample.depth);
+    let film = smoothstep(scene.dry_depth, 3.0 * scene.dry_depth, sample.depth);
+    let body = smoothstep(max(scene.dry_depth, FILM_SHARE * scene.opaque_depth), scene.opaque_depth, sample.depth);
+    let cover = mix(FILM_COVER * film, 1.0, body);
     return mix(ground_colour(sample), fluid_colour(sample, to_eye), cover);
 }

@@ -10,17 +10,18 @@ use marsilea_io::text::rounded;
 
 use super::device_options::DeviceOptions;
 use super::{Status, console, examples};
-use crate::view::{Offscreen, Session, Setup, window};
+use crate::view::{Offscreen, Session, Setup, is_link, read_link, window};
 use crate::{Device, Error, Precision, Result};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("output").multiple(true)))]
 pub(super) struct Arguments {
-    /// A deck, a scenario or a DEM, or the name of a built-in example
-    #[arg(value_name = "DECK|SCENARIO|RASTER")]
-    input: Option<PathBuf>,
+    /// A deck, a scenario, a DEM, results, a link or the name of a built-in example. Two results are
+    /// compared, and a checkpoint may be given with its scenario or deck
+    #[arg(value_name = "INPUT", num_args = 0..=2)]
+    inputs: Vec<PathBuf>,
 
-    /// Pause after this many steps, or take the pictures then
+    /// Pause after this many steps, or take the pictures then. Of results, it counts frames
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
 
@@ -35,6 +36,27 @@ pub(super) struct Arguments {
     /// The quantity to colour by, such as schlieren or max_depth
     #[arg(long, value_name = "QUANTITY")]
     show: Option<String>,
+
+    /// Of results, the frame nearest to this time [default: the last]
+    #[arg(long, value_name = "TIME", conflicts_with = "steps")]
+    time: Option<f64>,
+
+    /// Of two results, show the second less the first, and not both side by side
+    #[arg(long)]
+    difference: bool,
+
+    /// Show the flow by these too
+    #[arg(long, value_parser = ["tracers", "arrows"], value_delimiter = ',')]
+    flow: Vec<String>,
+
+    /// Where the viewer's web page is served, for the links that are copied
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "MARSILEA_PAGE",
+        default_value = "http://localhost:8080/"
+    )]
+    page: String,
 
     /// How to look at water [default: 3d for the built-in examples]
     #[arg(long, value_parser = ["map", "3d"])]
@@ -62,9 +84,18 @@ fn size(text: &str) -> std::result::Result<[u32; 2], String> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     let is_off_screen = arguments.screenshot.is_some() || arguments.movie.is_some();
-    let setup = setup(arguments.input.as_deref(), !is_off_screen)?;
+    let setup = setup(&arguments.inputs, !is_off_screen)?;
     console::warn(&setup.warnings);
     let mut session = Session::new(setup);
+    session.page = arguments.page.clone();
+    if arguments.difference {
+        session.show_difference()?;
+    }
+    if let Some(time) = arguments.time {
+        session.show_time(time)?;
+    }
+    let shows = |name: &str| arguments.flow.iter().any(|it| it == name);
+    session.show_flow(shows("tracers"), shows("arrows"));
     if let Some(quantity) = &arguments.show {
         session.show(quantity)?;
     }
@@ -74,26 +105,23 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     session.precision = arguments.device.precision();
     let adapter = choose_device(arguments.device.request(Precision::F32), &mut session)?;
     if !is_off_screen {
-        session.stop_at = arguments.steps;
+        arguments.steps.inspect(|&steps| session.pause_at(steps));
         return window::run(session, adapter, arguments.window).map(|()| Status::Done);
     }
 
     let create = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
     let (screenshot, movie) = (create(&arguments.screenshot)?, create(&arguments.movie)?);
     for output in screenshot.iter().chain(&movie) {
-        if arguments
-            .input
-            .as_deref()
-            .is_some_and(|input| output.replaces(input))
-        {
+        if arguments.inputs.iter().any(|input| output.replaces(input)) {
             let path = output.path().display();
             return Err(Error::Usage(format!(
                 "{path} is the input, and would be replaced"
             )));
         }
     }
+    let is_computed = session.is_computed();
     let mut viewer = Offscreen::new(session, adapter, arguments.window)?;
-    let steps = arguments.steps.unwrap_or(0);
+    let steps = arguments.steps.unwrap_or(viewer.progress().0);
     if let Some(output) = movie {
         write(output, &viewer.gif(steps)?)?;
     }
@@ -103,22 +131,37 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     }
     let ((step, time), device) = (viewer.progress(), viewer.device().info());
     let (time, name, backend) = (rounded(time, 6), &device.name, device.backend);
-    console::tell(format!(
-        "Drew step {step}, time {time}, computed on {name} ({backend} back end)"
-    ));
+    console::tell(match is_computed {
+        true => format!("Drew step {step}, time {time}, computed on {name} ({backend} back end)"),
+        false => format!("Drew frame {step}, time {time}"),
+    });
     Ok(Status::Done)
 }
 
 /// A file comes before a built-in example of the same name.
-fn setup(input: Option<&Path>, is_endless: bool) -> Result<Setup> {
-    let Some(path) = input else {
-        return Ok(Setup::default_example());
+fn setup(inputs: &[PathBuf], is_endless: bool) -> Result<Setup> {
+    let Some(path) = inputs.iter().find(|path| !path.exists()) else {
+        return match inputs {
+            [] => Ok(Setup::default_example()),
+            // `marsilea water valley` writes the folder `valley`, and `valley/` means that.
+            [only] if only.is_dir() && Setup::built_in(&only.to_string_lossy()).is_some() => {
+                built_in(only, is_endless)
+            }
+            _ => Setup::read(inputs),
+        };
     };
-    let name = path.to_string_lossy();
-    match Setup::built_in(&name).filter(|_| !path.is_file()) {
+    match inputs {
+        [_] if is_link(&path.to_string_lossy()) => read_link(&path.to_string_lossy()),
+        [_] => built_in(path, is_endless),
+        _ => Err(Error::io(path, std::io::ErrorKind::NotFound.into())),
+    }
+}
+
+fn built_in(name: &Path, is_endless: bool) -> Result<Setup> {
+    let name = name.to_string_lossy();
+    match Setup::built_in(&name) {
         Some(setup) if is_endless => Ok(setup.endless()),
         Some(setup) => Ok(setup),
-        None if path.exists() => Setup::read(path),
         None => Err(Error::Usage(format!(
             "`{name}` is neither a file nor built in; {}",
             examples::advice(&name)

@@ -152,6 +152,32 @@ impl<T: Element> Field<T> {
         (pairs.map(|(from, to)| from.copy_to(0..from.len(), to, 0))).collect()
     }
 
+    /// As `copy_to`, for a field whose rows are as long, but may be divided among other slabs.
+    #[cfg(feature = "viewer")]
+    pub fn copy_rows_to(&self, other: &Self) -> Result<Vec<Command>> {
+        if self.layout.pitch != other.layout.pitch {
+            return Err(Error::Usage(
+                "the two runs do not keep the same fields".to_owned(),
+            ));
+        }
+        let mut copies = Vec::new();
+        for (from, slab) in self.layout.slabs.iter().enumerate() {
+            for (to, rows) in other.layout.owners(slab.owned.clone()) {
+                let elements = self.layout.elements_of(from, &rows);
+                let start = other.layout.elements_of(to, &rows).start;
+                copies.push(self.buffers[from].copy_to(elements, &other.buffers[to], start)?);
+            }
+        }
+        copies.extend(other.halo_exchange()?);
+        Ok(copies)
+    }
+
+    /// The device memory that it takes.
+    #[cfg(feature = "viewer")]
+    pub fn bytes(&self) -> u64 {
+        self.buffers.iter().map(Buffer::bytes).sum()
+    }
+
     /// The copies that bring every halo up to date from the slabs that own its rows.
     pub fn halo_exchange(&self) -> Result<Vec<Command>> {
         let ny = self.layout.slabs.last().map_or(0, |slab| slab.owned.end);
@@ -181,4 +207,10 @@ impl<T: Element> Field<T> {
         rows.step_by(height)
             .map(move |start| start..end.min(start + height as u32))
     }
+}
+
+/// For a caller that cannot do without the copy that `Field::duplicate` had no room for.
+#[cfg(feature = "viewer")]
+pub(crate) fn no_room_for_a_copy() -> Error {
+    Error::Usage("the device has no room for a copy of the state; choose fewer cells".to_owned())
 }

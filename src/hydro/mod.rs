@@ -9,7 +9,7 @@ pub(crate) mod log;
 mod options;
 pub(crate) mod picture;
 pub(crate) mod problem;
-mod solver;
+pub(crate) mod solver;
 pub(crate) mod tables;
 pub(crate) mod test_problem;
 #[cfg(test)]

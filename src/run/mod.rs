@@ -18,6 +18,8 @@ mod paths;
 mod preferences;
 #[cfg(not(target_arch = "wasm32"))]
 mod preview;
+#[cfg(feature = "viewer")]
+mod restore_point;
 mod settings;
 mod summary;
 #[cfg(test)]
@@ -52,6 +54,8 @@ pub(crate) use self::paths::Paths;
 pub use self::preferences::Preferences;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::preview::preview;
+#[cfg(feature = "viewer")]
+pub(crate) use self::restore_point::{RestorePoint, Resumption};
 pub use self::settings::Settings;
 pub use self::summary::Summary;
 use self::water::WaterRun;

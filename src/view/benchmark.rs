@@ -1,21 +1,22 @@
 //! The Benchmark dialog's task: it runs and times cases with known answers, and checks the results.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use eframe::egui::vec2;
+use marsilea_base::lock;
 use marsilea_kernels::shared::view::{DEPTH, DISCHARGE_X, DISCHARGE_Y};
 use web_time::Instant;
 
 use super::events::{CaseResult, EventSender, Message, TaskEvent};
 use super::model::water::start_scenario;
-use super::model::{SampleGrid, cells_as_vector};
+use super::model::{Part, SampleGrid, Settings, cells_as_vector};
 use super::platform;
 use super::readback::SampleBuffer;
 use crate::check::water::flat::{FORCE_ANSWERS, ORACLE_TOLERANCE, oracle_case};
 use crate::check::{Outcome, hydro};
 use crate::hydro::{Deck, Options};
-use crate::run::Run;
+use crate::run::{Progress, Run};
 use crate::water::problem::{Problem, Water};
 use crate::water::{Map, Scenario, Scheme};
 use crate::{Device, Error, Precision, Result};
@@ -28,15 +29,24 @@ pub(super) struct Benchmark {
     pub results: Vec<CaseResult>,
     /// Cleared by the task when it ends, or by the application to end it.
     running: Arc<AtomicBool>,
+    progress: Arc<Mutex<CaseProgress>>,
 }
+
+/// The case that is running, and the share of its steps that have been taken.
+pub(super) type CaseProgress = (String, f32);
 
 struct Task {
     device: Device,
     events: EventSender,
     running: Arc<AtomicBool>,
+    progress: Arc<Mutex<CaseProgress>>,
 }
 
 impl Benchmark {
+    pub fn progress(&self) -> Option<CaseProgress> {
+        self.is_running().then(|| lock(&self.progress).clone())
+    }
+
     pub fn is_running(&self) -> bool {
         self.running.load(Relaxed)
     }
@@ -48,7 +58,9 @@ impl Benchmark {
     pub fn start(&mut self, device: &Device, events: &EventSender) {
         self.stop();
         (self.results, self.running) = (Vec::new(), Arc::new(true.into()));
+        self.progress = Arc::default();
         let task = Task {
+            progress: Arc::clone(&self.progress),
             device: device.clone(),
             events: events.clone(),
             running: Arc::clone(&self.running),
@@ -76,9 +88,9 @@ impl Task {
     async fn oracle(&self) -> Result<()> {
         let (problem, last) = oracle_case(FORCE_ANSWERS)?;
         let whole = SampleGrid::whole(problem.cells, f32::MAX);
-        let parts = [DEPTH, DISCHARGE_X, DISCHARGE_Y].map(|code| (whole, code));
-        let (values, _) = self.force(problem, &parts).await?;
+        let parts = [DEPTH, DISCHARGE_X, DISCHARGE_Y].map(|code| whole.of(code));
         let (name, expected) = ("water/force/oracle", last.concat());
+        let (values, _) = self.force(name, problem, &parts).await?;
         self.report(compare(name, &values, &expected, ORACLE_TOLERANCE), None);
         Ok(())
     }
@@ -95,7 +107,7 @@ impl Task {
             ..Problem::new(cells, [1.0; 2])
         };
         let dam = SampleGrid::line(cells, [vec2(0.5, 0.0), vec2(0.5, 1.0)], 64);
-        let (depths, seconds) = self.force(problem, &[(dam, DEPTH)]).await?;
+        let (depths, seconds) = self.force("water/force", problem, &[dam.of(DEPTH)]).await?;
         let work = f64::from(cells[0] * cells[1]) * steps as f64;
         let outcome = compare("water/force", &depths, &[MIDDLE_DEPTH; 64], 1e-3);
         self.report(outcome, Some(work / seconds));
@@ -105,15 +117,23 @@ impl Task {
     /// Runs a problem to its end with FORCE, and gives some samples and the seconds.
     async fn force(
         &self,
+        name: &str,
         mut problem: Problem,
-        parts: &[(SampleGrid, u32)],
+        parts: &[Part],
     ) -> Result<(Vec<f64>, f64)> {
+        *lock(&self.progress) = (name.to_owned(), 0.0);
         problem.scheme = Scheme::Force;
         let cells = problem.cells;
         // A run that writes no files uses only the problem of its scenario.
         let mut scenario = Scenario::built_in("dam-break").expect("it is built in");
         scenario.problem = problem;
-        let mut simulation = start_scenario(&self.device, scenario, Precision::F32, &[])?;
+        let mut simulation = start_scenario(
+            &self.device,
+            scenario,
+            Precision::F32,
+            &Settings::default(),
+            None,
+        )?;
         let seconds = self.time(&mut simulation.run, cells).await?;
         let mut read = SampleBuffer::new(&self.device)?.read(&simulation, parts)?;
         self.until(|| read.is_ready()).await?;
@@ -128,7 +148,11 @@ impl Task {
         let ahead = (CELL_STEPS_AHEAD / (cells.x * cells.y)).clamp(2.0, 128.0) as u64;
         let (start, mut submitted) = (Instant::now(), 0);
         self.until(|| {
-            let goal = run.progress().step + ahead;
+            let Progress {
+                step, steps_left, ..
+            } = run.progress();
+            lock(&self.progress).1 = step as f32 / (step as f32 + steps_left as f32).max(1.0);
+            let goal = step + ahead;
             run.submit(goal - std::mem::replace(&mut submitted, goal))?;
             poll(run).map(|()| run.is_finished())
         })
@@ -138,6 +162,7 @@ impl Task {
 
     async fn deck(&self, name: &str, is_timed: bool) -> Result<()> {
         let unknown = || Error::Usage(format!("no answer is known for `{name}` in f32"));
+        *lock(&self.progress) = (format!("hydro/{name}"), 0.0);
         let deck = Deck::built_in(name).ok_or_else(unknown)?;
         let options = Options {
             precision: Precision::F32,

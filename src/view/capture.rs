@@ -137,7 +137,7 @@ fn shrunk(image: &ColorImage) -> ColorImage {
     ColorImage::new(size, (0..size[0] * size[1]).map(mean).collect())
 }
 
-fn save(name: &str, extension: &str, bytes: Vec<u8>) -> Result<String> {
+pub(super) fn save(name: &str, extension: &str, bytes: Vec<u8>) -> Result<String> {
     let file = platform::save(name, |stem| {
         Ok(vec![(format!("{stem}.{extension}"), bytes.clone())])
     })?;

@@ -10,9 +10,17 @@ use crate::Result;
 use crate::check::Outcome;
 
 pub(super) enum TaskEvent {
-    Opened(Box<Setup>),
+    Opened(Box<Setup>, Purpose),
     Message(Message),
     Benchmarked(CaseResult),
+}
+
+/// What something is opened for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Show,
+    /// To be compared with the results that are on show.
+    Compare,
 }
 
 /// Text for the bar above the picture.
@@ -54,9 +62,9 @@ impl EventSender {
         self.send(TaskEvent::Message(message));
     }
 
-    pub fn opened(&self, setup: Result<Setup>) {
+    pub fn opened(&self, setup: Result<Setup>, purpose: Purpose) {
         match setup {
-            Ok(setup) => self.send(TaskEvent::Opened(Box::new(setup))),
+            Ok(setup) => self.send(TaskEvent::Opened(Box::new(setup), purpose)),
             Err(error) => self.message(Message::Error(error.to_string())),
         }
     }

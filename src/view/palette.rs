@@ -1,10 +1,12 @@
 //! Colour maps, and the ranges of values that they span.
 
 use eframe::egui::Color32;
+use serde::{Deserialize, Serialize};
 
 /// Colour maps whose lightness changes evenly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Palette {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Palette {
     Ocean,
     Waves,
     Viridis,
@@ -12,10 +14,12 @@ pub(super) enum Palette {
     Magma,
     Cividis,
     Grey,
+    /// White in the middle, for differences.
+    Diverging,
 }
 
 impl Palette {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Ocean,
         Self::Waves,
         Self::Viridis,
@@ -23,6 +27,7 @@ impl Palette {
         Self::Magma,
         Self::Cividis,
         Self::Grey,
+        Self::Diverging,
     ];
 
     pub fn colour(self, fraction: f64) -> Color32 {
@@ -35,6 +40,7 @@ impl Palette {
             Self::Magma => (colorous::MAGMA, fraction),
             Self::Cividis => (colorous::CIVIDIS, fraction),
             Self::Grey => (colorous::GREYS, fraction),
+            Self::Diverging => (colorous::RED_BLUE, 1.0 - fraction),
         };
         let [r, g, b] = gradient.eval_continuous(at).into_array();
         Color32::from_rgb(r, g, b)

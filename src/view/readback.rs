@@ -1,13 +1,15 @@
-//! The few samples that the host reads back: a coarse overview of the grid, the line-out, the
-//! gauges, and the probe under the pointer.
+//! The few samples that the host reads back: a coarse overview of the grid, the line-out, the probe
+//! under the pointer, and the velocities that tracers and arrows show.
 
-use eframe::egui::Vec2;
+use std::sync::mpsc::{Receiver, TryRecvError};
+
+use eframe::egui::{Vec2, vec2};
 use marsilea_device::{Buffer, Read, Real};
-use marsilea_kernels::shared::view::Sample;
+use marsilea_kernels::shared::view::{FLOW_X, FLOW_Y, Sample};
 
-use super::model::{Gauge, Quantity, SampleGrid, Simulation, cells_as_vector};
+use super::model::{Domain, Part, Quantity, SampleGrid, Side, Simulation, cells_as_vector};
 use super::palette::widened;
-use crate::{Device, Precision, Result};
+use crate::{Device, Error, Precision, Result};
 
 const OVERVIEW_SIDE: f32 = 96.0;
 const MOST_LINE_SAMPLES: f32 = 400.0;
@@ -17,27 +19,67 @@ const MOST_LINE_SAMPLES: f32 = 400.0;
 pub(super) struct Query {
     pub cells: [u32; 2],
     pub quantity: &'static Quantity,
+    /// One for each picture.
+    pub sides: Vec<Side>,
     pub line: [Vec2; 2],
     pub probe: Option<Vec2>,
-    pub gauge_quantity: &'static Quantity,
-    pub gauges: Vec<Gauge>,
+    /// Where the velocity is wanted, if it is.
+    pub flow: Option<SampleGrid>,
 }
 
 pub(super) struct Readback {
     pub query: Query,
-    pub overview: Vec<Sample>,
-    pub line: Vec<Sample>,
-    pub probe: Option<Sample>,
-    pub gauges: Vec<Sample>,
+    pub time: f64,
+    /// In the order of the query's.
+    pub sides: Vec<Samples>,
     /// The water on the grid in m³, if it was measured.
     pub volume: Option<f64>,
 }
 
+pub(super) struct Samples {
+    pub overview: Vec<Sample>,
+    pub line: Vec<Sample>,
+    pub probe: Option<Sample>,
+    /// The velocity and the depth.
+    pub flow: Vec<(Vec2, f32)>,
+}
+
 /// A readback on its way to the host.
 pub(super) struct PendingReadback {
-    query: Query,
-    samples: Read<Sample>,
-    volume: Option<Read<Real>>,
+    pub query: Query,
+    pub samples: SampleRead,
+    pub volume: Option<Read<Real>>,
+}
+
+/// Samples on their way to the host.
+pub(super) enum SampleRead {
+    Device(Read<Sample>),
+    /// From a task that reads them, and then from there.
+    Files(Receiver<Result<Vec<Sample>>>, Option<Vec<Sample>>),
+}
+
+impl SampleRead {
+    pub fn is_ready(&mut self) -> Result<bool> {
+        match self {
+            Self::Device(read) => read.is_ready(),
+            Self::Files(_, Some(_)) => Ok(true),
+            Self::Files(receiver, arrived) => match receiver.try_recv() {
+                Ok(samples) => Ok(arrived.replace(samples?).is_none()),
+                Err(TryRecvError::Empty) => Ok(false),
+                Err(TryRecvError::Disconnected) => {
+                    Err(Error::Usage("the results could not be read".to_owned()))
+                }
+            },
+        }
+    }
+
+    /// It must be ready.
+    pub fn take(self) -> Result<Vec<Sample>> {
+        match self {
+            Self::Device(read) => read.wait(),
+            Self::Files(_, samples) => Ok(samples.unwrap_or_default()),
+        }
+    }
 }
 
 /// A buffer of samples on the solver's device, which grows as needed.
@@ -54,15 +96,15 @@ impl SampleBuffer {
         })
     }
 
-    /// Samples each part's quantity on its grid, one part after another. Returns the count.
-    pub fn take(&mut self, simulation: &Simulation, parts: &[(SampleGrid, u32)]) -> Result<usize> {
-        let len: usize = parts.iter().map(|(grid, _)| grid.len()).sum();
+    /// Samples one part after another. Returns the count.
+    pub fn take(&mut self, simulation: &Simulation, parts: &[Part]) -> Result<usize> {
+        let len: usize = parts.iter().map(|part| part.grid.len()).sum();
         if len > self.buffer.len() {
             let capacity = len + len / 4;
             self.buffer = self.device.buffer("samples", capacity, Precision::F32)?;
         }
         let (mut commands, mut first) = (Vec::new(), 0);
-        for (grid, quantity) in parts {
+        for Part { grid, quantity, .. } in parts {
             commands.extend(simulation.sample(grid, *quantity, self.buffer.storage(), first)?);
             first += grid.len();
         }
@@ -71,11 +113,7 @@ impl SampleBuffer {
     }
 
     /// As `take`, and starts to read the samples.
-    pub fn read(
-        &mut self,
-        simulation: &Simulation,
-        parts: &[(SampleGrid, u32)],
-    ) -> Result<Read<Sample>> {
+    pub fn read(&mut self, simulation: &Simulation, parts: &[Part]) -> Result<Read<Sample>> {
         let len = self.take(simulation, parts)?;
         self.buffer.read(0..len)
     }
@@ -86,70 +124,97 @@ impl Query {
         SampleGrid::whole(self.cells, OVERVIEW_SIDE)
     }
 
-    fn line(&self) -> SampleGrid {
+    pub fn line_grid(&self) -> SampleGrid {
         let crossed = ((self.line[1] - self.line[0]) * cells_as_vector(self.cells)).abs();
         let count = crossed.max_elem().round().clamp(2.0, MOST_LINE_SAMPLES);
         SampleGrid::line(self.cells, self.line, count as u32)
     }
 
-    fn parts(&self) -> Vec<(SampleGrid, u32)> {
-        let point = |place| SampleGrid::point(self.cells, place);
-        let shown = [self.overview(), self.line()].into_iter();
-        let shown = shown.chain(self.probe.map(point));
-        let shown = shown.map(|grid| (grid, self.quantity.code));
-        let gauge = |gauge: &Gauge| (point(gauge.place), self.gauge_quantity.code);
-        shown.chain(self.gauges.iter().map(gauge)).collect()
+    pub fn parts(&self) -> Vec<Part> {
+        let probe = self.probe.map(|place| SampleGrid::point(self.cells, place));
+        let shown = [self.overview(), self.line_grid()].into_iter().chain(probe);
+        let flow = self
+            .flow
+            .into_iter()
+            .flat_map(|grid| [grid.of(FLOW_X), grid.of(FLOW_Y)]);
+        let parts: Vec<_> = shown
+            .map(|grid| grid.of(self.quantity.code))
+            .chain(flow)
+            .collect();
+        let of_side = |&side| parts.iter().map(move |&part| Part { side, ..part });
+        self.sides.iter().flat_map(of_side).collect()
     }
 }
 
 impl PendingReadback {
-    /// It sees the solution as it is after all the work that has been submitted.
-    pub fn start(
-        query: Query,
-        simulation: &Simulation,
-        buffer: &mut SampleBuffer,
-        with_volume: bool,
-    ) -> Result<Self> {
-        let volume = with_volume.then(|| simulation.read_volume());
-        Ok(Self {
-            volume: volume.transpose()?.flatten(),
-            samples: buffer.read(simulation, &query.parts())?,
-            query,
-        })
-    }
-
     pub fn is_ready(&mut self) -> Result<bool> {
         let has_volume = self.volume.as_mut().map_or(Ok(true), Read::is_ready)?;
         Ok(has_volume && self.samples.is_ready()?)
     }
 
+    /// Its time is left for the caller to set.
     pub fn receive(self) -> Result<Readback> {
-        let (query, mut samples) = (self.query, self.samples.wait()?.into_iter());
+        let (query, mut samples) = (self.query, self.samples.take()?.into_iter());
         let sums = self.volume.map(Read::wait).transpose()?;
+        let mut next = |count: usize| samples.by_ref().take(count).collect::<Vec<_>>();
+        let of_side = |_| {
+            let (overview, line) = (next(query.overview().len()), next(query.line_grid().len()));
+            let probe = next(query.probe.iter().len()).pop();
+            let [x, y] = [(); 2].map(|()| next(query.flow.map_or(0, |grid| grid.len())));
+            let flow = x
+                .iter()
+                .zip(y)
+                .map(|(x, y)| (vec2(x.value, y.value), x.depth));
+            Samples {
+                overview,
+                line,
+                probe,
+                flow: flow.collect(),
+            }
+        };
         Ok(Readback {
-            overview: samples.by_ref().take(query.overview().len()).collect(),
-            line: samples.by_ref().take(query.line().len()).collect(),
-            probe: query.probe.and_then(|_| samples.next()),
-            gauges: samples.collect(),
+            sides: query.sides.iter().map(of_side).collect(),
             volume: sums.map(|sums| sums.iter().sum()),
+            time: 0.0,
             query,
         })
     }
 }
 
 impl Readback {
-    /// The range of the quantity where there is fluid.
-    pub fn range(&self, dry_depth: f32) -> [f32; 2] {
-        let wet = (self.overview.iter())
-            .filter(|sample| sample.depth > dry_depth && sample.value.is_finite());
-        let mut values: Vec<f32> = wet.map(|sample| sample.value).collect();
+    fn overviews(&self) -> impl Iterator<Item = &Sample> + Clone {
+        self.sides.iter().flat_map(|side| &side.overview)
+    }
+
+    /// The range of the quantity where the fluid shows.
+    pub fn range(&self, domain: &Domain) -> [f32; 2] {
+        let deeper_than = |depth: f32| -> Vec<f32> {
+            let wet = (self.overviews())
+                .filter(|sample| sample.depth > depth && sample.value.is_finite());
+            wet.map(|sample| sample.value).collect()
+        };
+        let mut values = deeper_than(0.5 * domain.opaque_depth);
+        if values.is_empty() {
+            values = deeper_than(domain.dry_depth);
+        }
+        let (quantity, [least, most]) = (self.query.quantity, extremes(values.iter().copied()));
+        if self.query.sides == [Side::Difference] {
+            let greatest = Some(most.max(-least))
+                .filter(|it| *it > 1e-20)
+                .unwrap_or(1.0);
+            return [-greatest, greatest];
+        }
         let Some(last) = values.len().checked_sub(1) else {
             return [0.0, 1.0];
         };
-        let quantity = self.query.quantity;
-        let [least, most] = extremes(values.iter().copied());
         let top = (last as f32 * (1.0 - quantity.outliers)) as usize;
         let high = *values.select_nth_unstable_by(top, f32::total_cmp).1;
+        // The first drizzle must not take the colours of a flood.
+        let high = if quantity.is_depth {
+            high.max(domain.opaque_depth)
+        } else {
+            high
+        };
         let low = if quantity.from_zero { 0.0 } else { least };
         // While nearly everything is at rest, the outliers are all that there is to see.
         widened([low, high.max(low + 0.2 * (most - low))])
@@ -157,15 +222,16 @@ impl Readback {
 
     /// The lowest ground, and the highest ground or water.
     pub fn heights(&self) -> [f32; 2] {
-        let known = self.overview.iter().filter(|sample| sample.depth >= 0.0);
+        let known = self.overviews().filter(|sample| sample.depth >= 0.0);
         let heights = known.flat_map(|sample| [sample.bed, sample.bed + sample.depth]);
         widened(extremes(heights))
     }
 
     /// The root mean square of the slope of the water.
     pub fn rms_slope(&self, dry_depth: f32) -> f32 {
-        let is_wet = |sample: &&Sample| sample.depth > 3.0 * dry_depth;
-        let wet = self.overview.iter().filter(is_wet);
+        let wet = self
+            .overviews()
+            .filter(|sample| sample.depth > 3.0 * dry_depth);
         let squares = wet.map(|sample| Vec2::from(sample.surface_slope).length_sq());
         (squares.clone().sum::<f32>() / squares.count().max(1) as f32).sqrt()
     }
@@ -178,7 +244,7 @@ impl Readback {
 
     pub fn near(&self, place: Vec2) -> Sample {
         let position = place * cells_as_vector(self.query.cells);
-        self.overview[self.query.overview().nearest(position)]
+        self.sides[0].overview[self.query.overview().nearest(position)]
     }
 }
 

@@ -1,17 +1,17 @@
-//! What is being run: a model, and what the user has changed in it.
+//! What is on show: a model with what the user has changed in it, or stored results.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use marsilea_io::raster::is_raster;
-
 use super::gallery;
+use super::link::View;
 use super::model::water::{FileCache, Source, Water};
-use super::model::{Gas, Model, Settings};
-use crate::Result;
+use super::model::{Domain, Gas, Kind, Model, Quantity, Settings};
+use super::results::{Problem, Shown};
 use crate::hydro::Deck;
 use crate::water::Scenario;
 use crate::water::scenario::Description;
+use crate::{Error, Result};
 
 /// A bare DEM is coarsened to this many cells or fewer, so that it floods while one watches.
 const MOST_DEM_CELLS: u64 = 1 << 20;
@@ -22,18 +22,31 @@ pub(crate) struct Setup {
     pub(super) name: String,
     pub(super) caption: String,
     pub(super) is_built_in: bool,
-    pub(super) model: Arc<dyn Model>,
+    pub(super) subject: Subject,
+    /// Of results, only the cells and the gauges count.
     pub(super) settings: Settings,
+    pub(super) first_quantity: &'static Quantity,
+    /// How it is to be shown at first, if it came by a link.
+    pub(super) view: Option<View>,
+    /// That link, from its `#` on.
+    pub(super) link: Option<String>,
     pub warnings: Vec<String>,
 }
 
-/// Told by the extension. Of several files that come together, one of the earliest kind is opened.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum FileKind {
-    Scenario,
-    Deck,
-    Terrain,
-    Other,
+#[derive(Clone)]
+pub(super) enum Subject {
+    Model(Arc<dyn Model>),
+    Results(Arc<Shown>),
+}
+
+impl PartialEq for Subject {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Model(a), Self::Model(b)) => Arc::ptr_eq(a, b),
+            (Self::Results(a), Self::Results(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
 }
 
 impl Setup {
@@ -60,50 +73,15 @@ impl Setup {
         self
     }
 
+    /// Files and folders that belong together.
     #[cfg(not(target_arch = "wasm32"))]
-    pub fn read(path: &Path) -> Result<Self> {
-        let cache = FileCache::new(Source::Folder(path.parent().unwrap_or(path).to_owned()));
-        let name = path.file_name().unwrap_or_default();
-        match Self::file_kind(path) {
-            FileKind::Scenario => Ok(Self::of_scenario(Scenario::read(path)?, cache)),
-            FileKind::Terrain => Self::of_terrain(&name.to_string_lossy(), cache),
-            FileKind::Deck | FileKind::Other => Deck::read(path).map(Self::of_deck),
-        }
+    pub fn read(paths: &[std::path::PathBuf]) -> Result<Self> {
+        pollster::block_on(super::opening::open(&super::platform::Input::all_at(
+            paths,
+        )?))
     }
 
-    /// Opens one of the files, and keeps the others in case it refers to them.
-    #[cfg(target_arch = "wasm32")]
-    pub(super) fn from_files(files: Vec<super::model::File>) -> Result<Self> {
-        let file_kind = |name: &String| Self::file_kind(Path::new(name));
-        // A mosaic comes with its tiles.
-        let is_tile = |name: &String| !name.to_lowercase().ends_with(".vrt");
-        let first = (files.iter()).min_by_key(|(name, _)| (file_kind(name), is_tile(name)));
-        let (name, bytes) = first.ok_or_else(|| crate::Error::Usage("no file came".to_owned()))?;
-        let name = name.clone();
-        if file_kind(&name) == FileKind::Terrain {
-            return Self::of_terrain(&name, FileCache::new(Source::Memory(files)));
-        }
-        let text = marsilea_io::text::decode(bytes)
-            .map_err(|cause| crate::Error::input(&name, None, cause))?;
-        if file_kind(&name) != FileKind::Scenario {
-            return Deck::parse(&name, &text).map(Self::of_deck);
-        }
-        let cache = FileCache::new(Source::Memory(files));
-        let scenario = Scenario::with_files(&name, &text, &cache)?;
-        Ok(Self::of_scenario(scenario, cache))
-    }
-
-    pub(super) fn file_kind(path: &Path) -> FileKind {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        match extension.to_str() {
-            Some("toml") => FileKind::Scenario,
-            Some("in") => FileKind::Deck,
-            _ if is_raster(path) => FileKind::Terrain,
-            _ => FileKind::Other,
-        }
-    }
-
-    fn of_terrain(file: &str, cache: FileCache) -> Result<Self> {
+    pub(super) fn of_terrain(file: &str, cache: FileCache) -> Result<Self> {
         let mut description = Description::for_terrain(file);
         description.caption =
             "An hour of heavy rain, 50 mm, falls on your terrain and drains at its edges.".into();
@@ -120,10 +98,17 @@ impl Setup {
         Ok(setup)
     }
 
+    pub(super) fn of_problem(problem: Problem, cache: FileCache) -> Self {
+        match problem {
+            Problem::Scenario(scenario) => Self::of_scenario(*scenario, cache),
+            Problem::Deck(deck) => Self::of_deck(*deck),
+        }
+    }
+
     fn of_scenario(scenario: Scenario, cache: FileCache) -> Self {
         let (name, caption) = (scenario.name.clone(), scenario.description.caption.clone());
         let warnings = scenario.warnings().to_vec();
-        Self::new(&name, &caption, warnings, Water { scenario, cache })
+        Self::of_model(&name, &caption, warnings, Water { scenario, cache })
     }
 
     pub fn of_deck(deck: Deck) -> Self {
@@ -131,10 +116,15 @@ impl Setup {
         let comments = lines.map_while(|line| line.trim().strip_prefix('!'));
         let caption = comments.collect::<Vec<_>>().join("\n");
         let (name, warnings) = (deck.name.clone(), deck.warnings().to_vec());
-        Self::new(&name, &caption, warnings, Gas(deck))
+        Self::of_model(&name, &caption, warnings, Gas(deck))
     }
 
-    fn new(file: &str, caption: &str, warnings: Vec<String>, model: impl Model + 'static) -> Self {
+    fn of_model(
+        file: &str,
+        caption: &str,
+        warnings: Vec<String>,
+        model: impl Model + 'static,
+    ) -> Self {
         const MOST_WORDS: usize = 70;
         let stem = Path::new(file).file_stem().unwrap_or_default();
         let words: Vec<&str> = caption.split_whitespace().take(MOST_WORDS).collect();
@@ -143,8 +133,92 @@ impl Setup {
             caption: words.join(" "),
             is_built_in: false,
             settings: model.settings(),
-            model: Arc::new(model),
+            first_quantity: model.first_quantity(),
+            subject: Subject::Model(Arc::new(model)),
+            view: None,
+            link: None,
             warnings,
+        }
+    }
+
+    pub(super) fn of_results(shown: Shown, first_quantity: Option<&'static Quantity>) -> Self {
+        let first = &shown.runs[0];
+        let caption = match (&shown.runs[..], first.times.len()) {
+            ([_, second], _) => format!("{} is compared with {}.", second.name, first.name),
+            _ if !first.notes.is_empty() => first.notes.join(" "),
+            (_, 0) => {
+                "The maps of a finished run. With its fields.nc they are shown on its terrain."
+                    .to_owned()
+            }
+            (_, 1) => "One frame of a run.".to_owned(),
+            (_, frames) => format!("A finished run, in {frames} frames."),
+        };
+        let wanted = first_quantity.filter(|it| shown.quantities.contains(it));
+        Self {
+            name: first.name.clone(),
+            caption,
+            is_built_in: false,
+            settings: Settings {
+                cells: shown.cells,
+                gauges: first.gauges.clone(),
+                ..Settings::default()
+            },
+            first_quantity: wanted.unwrap_or(shown.quantities[0]),
+            subject: Subject::Results(Arc::new(shown)),
+            view: None,
+            link: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// This one's results beside another's.
+    pub(super) fn compared_with(&self, other: &Self) -> Result<Self> {
+        let Some((first, second)) = self.results().zip(other.results()) else {
+            let cause = "Only results can be compared. Run it with `marsilea water` or `marsilea hydro` first.";
+            return Err(Error::Usage(cause.to_owned()));
+        };
+        Ok(Self::of_results(
+            first.beside(second)?,
+            Some(self.first_quantity),
+        ))
+    }
+
+    pub(super) fn model(&self) -> Option<&Arc<dyn Model>> {
+        match &self.subject {
+            Subject::Model(model) => Some(model),
+            Subject::Results(_) => None,
+        }
+    }
+
+    pub(super) fn results(&self) -> Option<&Shown> {
+        match &self.subject {
+            Subject::Model(_) => None,
+            Subject::Results(shown) => Some(shown),
+        }
+    }
+
+    pub fn has_two_runs(&self) -> bool {
+        self.results().is_some_and(|shown| shown.runs.len() > 1)
+    }
+
+    pub(super) fn kind(&self) -> &'static Kind {
+        match &self.subject {
+            Subject::Model(model) => model.kind(),
+            Subject::Results(shown) => shown.runs[0].kind,
+        }
+    }
+
+    pub(super) fn domain(&self) -> Domain {
+        match &self.subject {
+            Subject::Model(model) => model.domain(),
+            Subject::Results(shown) => shown.domain,
+        }
+    }
+
+    pub(super) fn quantities(&self) -> Vec<&'static Quantity> {
+        match &self.subject {
+            Subject::Model(model) => model.kind().quantities.iter().collect(),
+            Subject::Results(shown) => shown.quantities.clone(),
         }
     }
 }

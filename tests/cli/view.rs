@@ -69,6 +69,26 @@ fn mistakes_are_explained() {
 }
 
 #[test]
+fn results_are_drawn_at_a_time_and_compared() {
+    let Some(folder) = folder() else { return };
+    let scenario = |depth| format!("end_time = 4.0\ngrid = {{ cells = [20, 10], cell_size = 5 }}\ninitial.depth = {depth}\noutput.every = 1");
+    for (name, depth) in [("valley", 1), ("deeper", 2)] {
+        folder.write(&format!("{name}.toml"), &scenario(depth));
+        folder.run(&format!("water {name}.toml")).done();
+    }
+    let view = |words: &str| folder.run(&format!("view {words} --window 400x400 --screenshot a.png"));
+    view("valley").ended(0, "step 0, time 0");
+    view("valley/ --time 2.2").ended(0, "frame 2, time 2");
+    view("valley/ deeper --difference --show max_depth").ended(0, "frame 4");
+    // The top of the diverging colour map.
+    assert!(count(&folder.pixels("a.png").1, [103, 0, 31]) > 10_000);
+    view("deeper --difference").ended(2, "two runs");
+    view("sod --time 1").ended(2, "is for results");
+    view("deeper missing").ended(2, "missing");
+    view("#link1-AAAA").ended(2, "The link is damaged");
+}
+
+#[test]
 fn the_drawing_benchmark_checks_its_picture() {
     let Some(folder) = folder() else { return };
     let rows = folder.report("bench view --size 256 --count 1");
@@ -139,4 +159,13 @@ fn window_draws_and_obeys_the_mouse_and_keys() {
     let at_first = water();
     eventually("the flood to spread", || water() > at_first + 20);
     assert_eq!(tool(&folder, "xdotool search --name valley").trim(), id);
+
+    // The key that left the deck has not lost its blast.
+    let decks = saved(".in").count();
+    tool(&folder, "xdotool key ctrl+z");
+    eventually("the deck", || tool(&folder, "xdotool search --name circle_walls").trim() == id);
+    tool(&folder, "xdotool key e");
+    eventually("another deck", || saved(".in").count() > decks);
+    let last = folder.read(&format!("circle_walls-{}.in", decks + 2));
+    assert!(last.contains("state 3 geometry=circle"));
 }

@@ -1,6 +1,4 @@
-import { cover, element } from "./page.js";
-
-const example = () => location.hash.slice(1);
+import { cover, droppedFiles, element } from "./page.js";
 
 /** Why the viewer cannot run here, if it cannot. */
 async function obstacle() {
@@ -10,6 +8,8 @@ async function obstacle() {
   return null;
 }
 
+let openFiles;
+
 async function start() {
   cover("Loading…");
   try {
@@ -17,8 +17,9 @@ async function start() {
     if (reason) return cover(reason, "fallback");
     const viewer = await import("./marsilea.js");
     await viewer.default();
-    await viewer.start(element("viewer"), example());
-    window.onhashchange = () => viewer.choose(example());
+    await viewer.start(element("viewer"), location.href.split("#")[0], location.hash);
+    window.onhashchange = () => viewer.choose(location.hash);
+    openFiles = viewer.openFiles;
     element("restart").onclick = start;
     element("cover").hidden = true;
     element("viewer").focus();
@@ -26,6 +27,15 @@ async function start() {
     cover(`The viewer could not start: ${error}`, "fallback");
   }
 }
+
+// This comes before the canvas's own handler, which cannot look into a folder.
+async function drop(event) {
+  event.preventDefault();
+  event.stopPropagation();
+  element("viewer").dispatchEvent(new DragEvent("dragleave"));
+  openFiles?.(await droppedFiles(event.dataTransfer));
+}
+window.addEventListener("drop", drop, { capture: true });
 
 // Nothing in the module can be trusted after a panic.
 window.addEventListener("error", ({ error }) => {

@@ -1,9 +1,12 @@
 // What the viewer asks of the document. The two files src/view/*/web.rs import these.
 
-/** A browser's WebAssembly has 4 GiB in all, and a raster grows as it is decoded. */
-const MOST_BYTES = 2 ** 29;
 const TOO_LATE =
   "The browser would not show its file picker. Pause and try again, or drop files here.";
+/** So many parts of a file are asked for at once. */
+const READS_AT_ONCE = 256;
+
+/** Every file that has been chosen. The viewer knows each by its place here. */
+const chosen = [];
 
 export const element = (id) => document.getElementById(id);
 
@@ -14,10 +17,14 @@ export function cover(sentence, id) {
   element("cover").hidden = false;
 }
 
-/** Pairs of a name and its bytes; none if the user cancels. */
-export async function chooseFiles() {
+/** A file's number, path and length. None of it is read until the viewer needs it. */
+const listed = (file, path) => [chosen.push(file) - 1, path, file.size];
+
+/** As `listed` gives them; none if the user cancels. */
+export async function chooseFiles(isFolder) {
   const input = element("files");
   input.value = "";
+  input.webkitdirectory = isFolder;
   await new Promise((resolve, reject) => {
     input.onchange = input.oncancel = resolve;
     try {
@@ -29,12 +36,43 @@ export async function chooseFiles() {
       else input.click();
     }
   });
-  const read = async (file) => {
-    if (file.size > MOST_BYTES) throw new Error("it is over 512 MiB; use the desktop program");
-    return [file.name, await file.arrayBuffer()];
-  };
-  const blame = (file) => (error) => Promise.reject(`${file.name}: ${error.message}`);
-  return Promise.all([...input.files].map((file) => read(file).catch(blame(file))));
+  return [...input.files].map((file) => listed(file, file.webkitRelativePath || file.name));
+}
+
+async function filesIn(entry) {
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [listed(file, entry.fullPath.slice(1))];
+  }
+  const [reader, files] = [entry.createReader(), []];
+  for (;;) {
+    const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (entries.length === 0) return files;
+    for (const each of entries) files.push(...(await filesIn(each)));
+  }
+}
+
+/** Those of a drop, with all that its folders hold, as `listed` gives them. */
+export async function droppedFiles(transfer) {
+  const items = [...transfer.items].filter((item) => item.kind === "file");
+  const found = items.map((item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    return entry?.isDirectory ? filesIn(entry) : [listed(file, file.name)];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** The bytes from each even entry of `bounds` to the next, one range after another. */
+export async function readRanges(number, bounds) {
+  const parts = [];
+  for (let first = 0; first < bounds.length; first += 2 * READS_AT_ONCE) {
+    const slices = [];
+    for (let at = first; at < Math.min(bounds.length, first + 2 * READS_AT_ONCE); at += 2) {
+      slices.push(chosen[number].slice(bounds[at], bounds[at + 1]));
+    }
+    parts.push(await new Blob(slices).arrayBuffer());
+  }
+  return parts.length === 1 ? parts[0] : new Blob(parts).arrayBuffer();
 }
 
 export function download(name, bytes) {
@@ -50,17 +88,27 @@ export function nextTask() {
   return new Promise((resolve) => setTimeout(resolve));
 }
 
-let shown;
+/** Tells a screen reader which control has the focus. */
+export function announce(text) {
+  element("focus").textContent = text;
+}
+
+let shown = {};
 
 /** Keeps the address, the title and the text for screen readers in step with the viewer. */
 export function report(json) {
   element("viewer").dataset.status = json;
-  const { name, built_in: isBuiltIn, caption } = JSON.parse(json);
-  if (name === shown) return;
-  shown = name;
-  document.title = `${name} - marsilea`;
-  element("caption").textContent = caption;
-  history.replaceState(null, "", isBuiltIn ? `#${name}` : location.pathname + location.search);
+  const [before, status] = [shown, JSON.parse(json)];
+  shown = status;
+  if (status.message !== before.message) element("message").textContent = status.message;
+  window.onbeforeunload = status.has_unsaved_work ? (event) => event.preventDefault() : null;
+  const hash = status.link ?? (status.built_in ? `#${status.name}` : "");
+  if (hash !== location.hash && (status.name !== before.name || status.link !== before.link)) {
+    history.replaceState(null, "", location.pathname + location.search + hash);
+  }
+  if (status.name === before.name) return;
+  document.title = `${status.name} - marsilea`;
+  element("caption").textContent = status.caption;
 }
 
 export function deviceLost(why) {

@@ -123,8 +123,35 @@ class Visit {
     await this.until((status) => status.at_rest);
     const chooser = this.page.waitForEvent("filechooser");
     await this.page.keyboard.press("o");
-    const asFile = ([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+    const asFile = ([name, data]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(data) });
     await (await chooser).setFiles(Object.entries(files).map(asFile));
+  }
+
+  /** Presses the left button at one point of the picture, and lets go at another. */
+  async drag(from, to) {
+    await this.page.mouse.move(...(await this.point(...from)));
+    for (const action of [
+      () => this.page.mouse.down(),
+      async () => this.page.mouse.move(...(await this.point(...to)), { steps: 3 }),
+      () => this.page.mouse.up(),
+    ]) {
+      await this.frames();
+      await action();
+    }
+    await this.frames();
+    return this.until((status) => status.at_rest);
+  }
+
+  /** Tabs to a control, by what a screen reader is told of it. */
+  async focus(name) {
+    const heard = [];
+    while (heard.length < 90) {
+      await this.page.keyboard.press("Tab");
+      await this.frames();
+      heard.push(await this.page.locator("#focus").textContent());
+      if (heard.at(-1).startsWith(name)) return;
+    }
+    throw new Error(`no ${name} among ${heard.join("\n")}`);
   }
 
   async download(key) {

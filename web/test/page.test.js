@@ -1,12 +1,19 @@
 import assert from "node:assert/strict";
-import { readdir, readFile } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { PNG } from "pngjs";
 import { launch, SITE } from "./browser.js";
 
 const browser = await launch();
-after(() => browser.close());
+const folder = await mkdtemp(join(tmpdir(), "marsilea-"));
+after(() => Promise.all([browser.close(), rm(folder, { recursive: true })]));
+
+/** Runs the desktop program in the tests' folder. */
+const marsilea = (...words) => String(execFileSync(process.env.MARSILEA, words, { cwd: folder }));
 
 /** A test on a page of its own, which must leave the console clean. */
 function visiting(title, example, options, body) {
@@ -66,7 +73,7 @@ visiting(
     await visit.until((status) => status.totals[0] > start.totals[0] + 5);
 
     const picture = PNG.sync.read(await visit.download("p"));
-    assert.equal(picture.width, start.picture[2]);
+    assert.equal(picture.width, start.picture[0] + start.picture[2]);
     assert.ok(picture.data.includes(Buffer.from(HIGHEST)));
     assert.match(String(await visit.download("e")), /state 3 geometry=circle/);
   },
@@ -106,6 +113,100 @@ visiting("a raster is opened and flooded; a bad file loses nothing", "sod", {}, 
   assertNear([totals[0]], [400 * 300 * 2], 1);
 });
 
+/** Still water a metre deep in the bowl, for a few steps. */
+const POND = `steps = 6
+terrain = { bed = "bowl.asc", manning = 0.03 }
+initial = { level = 1.0, region = [{ circle = { centre = [200, 150], radius = 30 }, level = 2 }] }
+gauge = [{ name = "middle", at = [200, 150] }]`;
+
+async function openPond(visit) {
+  await visit.pause();
+  await visit.openFiles({ "bowl.asc": bowl(), "pond.toml": POND });
+  return visit.until((status) => status.name === "pond" && status.step === 6 && status.at_rest);
+}
+
+visiting("an arrow key loses no wall", "sod", {}, async (visit, page) => {
+  await openPond(visit);
+  await page.keyboard.press("2");
+  const built = await visit.drag([0.3, 0.2], [0.3, 0.8]);
+  assert.ok(built.changes > 0 && built.has_unsaved_work);
+  await page.keyboard.press("ArrowRight");
+  await visit.until((status) => status.name !== "pond" && /Undo/.test(status.message));
+  await page.keyboard.press("Control+z");
+  const back = await visit.until((status) => status.name === "pond" && status.at_rest);
+  assert.deepEqual([back.changes, back.step, back.totals], [built.changes, 6, built.totals]);
+});
+
+visiting("each save is one file with its own terrain", "sod", {}, async (visit, page) => {
+  await openPond(visit);
+  await page.keyboard.press("2");
+  const saves = [];
+  for (const across of [0.45, 0.56]) {
+    await visit.drag([across, 0.3], [across, 0.7]);
+    saves.push([await visit.download("e"), (await visit.reset()).totals[0]]);
+  }
+  assert.ok(saves[1][1] < 0.99 * saves[0][1], "each wall takes the place of some water");
+  for (const [index, [bytes, volume]] of saves.entries()) {
+    await visit.openFiles({ "bad.in": "" });
+    await visit.until((status) => status.error);
+    await visit.openFiles({ [`pond-saved (${index}).zip`]: bytes });
+    const { totals } = await visit.until((status) => !status.error && status.step === 6 && status.at_rest);
+    assertNear([totals[0] / volume], [1], 1e-4);
+  }
+});
+
+visiting("a link opens the same experiment, unless it is damaged", "sod", {}, async (visit, page) => {
+  await openPond(visit);
+  for (const key of [",", ",", "q", "9"]) await page.keyboard.press(key);
+  await visit.until((status) => status.step === 4 && status.at_rest);
+  await page.mouse.click(...(await visit.point(0.5, 0.5)));
+  await visit.until((status) => status.changes === 1 && status.at_rest);
+  await page.keyboard.press("Space");
+  const mine = await visit.until((status) => status.step === 6 && status.at_rest);
+  assert.ok(mine.totals[1] > 0, "the inflow has run for two steps");
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.keyboard.press("l");
+  await visit.until((status) => status.link);
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  assert.equal(link, page.url());
+
+  const pupil = await browser.visit(link.split("#")[1]);
+  const theirs = await pupil.until((status) => status.step === 6 && status.at_rest);
+  assert.deepEqual([theirs.name, theirs.quantity, theirs.totals], ["pond", "level", mine.totals]);
+  await pupil.page.evaluate((cut) => location.assign(cut), link.slice(0, -40));
+  const refused = await pupil.until((status) => status.error);
+  assert.deepEqual([refused.name, /damaged/.test(refused.error), pupil.faults], ["pond", true, []]);
+  await pupil.page.close();
+});
+
+visiting("results are opened, and a map and a plot are saved", "sod", {}, async (visit, page) => {
+  await writeFile(join(folder, "bowl.asc"), bowl());
+  await writeFile(join(folder, "pond.toml"), `${POND}\noutput.every = 1.0`);
+  marsilea("water", "pond.toml", "--backend", "cpu");
+  await visit.pause();
+  await visit.focus("Open, Button");
+  await page.keyboard.press("Enter");
+  await visit.focus("Open a folder");
+  const chooser = page.waitForEvent("filechooser");
+  await page.keyboard.press("Enter");
+  await (await chooser).setFiles(join(folder, "pond"));
+  const last = await visit.until((status) => status.name === "pond" && status.at_rest);
+  const [red, , blue] = await visit.colour(0.5, 0.5);
+  assert.ok(last.step > 2 && blue > red + 40);
+  for (let frame = last.step; frame > 0; frame--) await page.keyboard.press(",");
+  await visit.until((status) => status.time === 0 && status.at_rest);
+
+  await writeFile(join(folder, "depth.tif"), await visit.download("g"));
+  assert.match(marsilea("info", "depth.tif"), /0 to 1\.99/);
+  await visit.focus("Save as CSV: Level (m) at the gauges");
+  assert.match(String(await visit.download("Enter")), /^time \(s\),middle\n0\.0,2\.0/);
+
+  const map = await readFile(join(folder, "pond", "max_depth.tif"));
+  await visit.openFiles({ "max_depth.tif": map });
+  const opened = await visit.until((status) => status.quantity === "max_depth" && status.at_rest);
+  assert.deepEqual([opened.error, opened.totals], [null, []]);
+});
+
 function refusePickers() {
   HTMLInputElement.prototype.showPicker = () => {
     throw new DOMException("It is too long since a gesture.", "NotAllowedError");
@@ -137,6 +238,7 @@ visiting("a raster dropped on the page is opened", "sod", {}, async (visit, page
 visiting("the benchmark's cases meet their tolerances in f32", "sod", {}, async (visit, page) => {
   await visit.pause();
   await page.keyboard.press("b");
+  await visit.until(({ benchmark_progress: it }) => it?.[0] === "hydro/bm_short" && it[1] > 0);
   // Those that follow are large, and take a software GPU minutes.
   const { benchmark } = await visit.until((status) => status.benchmark.length >= 2);
   const verdicts = benchmark.map(({ name, error, tolerance }) => [name, error <= tolerance]);
@@ -150,7 +252,7 @@ const phone = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile:
 visiting("a phone's tap sets off a blast", "circle_walls", phone, async (visit, page) => {
   await visit.pause();
   const start = await visit.reset();
-  assert.equal(start.picture[2], 375);
+  assert.equal(start.picture[0] + start.picture[2], 375);
   await page.touchscreen.tap(...(await visit.point(0.85, 0.8)));
   await visit.until((status) => status.totals[0] > start.totals[0] + 5);
 });
@@ -176,6 +278,12 @@ visiting("a pinch zooms, and stirs nothing", "circle_walls", phone, async (visit
   const end = await visit.until((status) => status.at_rest);
   assertNear(await visit.colour(0.8, 0.47), HIGHEST, 1);
   assert.deepEqual(end.totals, start.totals);
+});
+
+const sideways = { ...phone, viewport: { width: 844, height: 390 } };
+visiting("a phone held sideways has a large picture", "circle_walls", sideways, async (visit) => {
+  const { picture } = await visit.pause();
+  assert.ok(picture[3] > 300, `${picture}`);
 });
 
 function keepDevice() {

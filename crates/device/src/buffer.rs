@@ -80,6 +80,10 @@ impl<T: Element> Buffer<T> {
         (self.storage.bytes / T::size(self.precision) as u64) as usize
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.storage.bytes
+    }
+
     pub fn storage(&self) -> &Storage {
         &self.storage
     }

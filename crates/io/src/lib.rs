@@ -1,5 +1,6 @@
 //! The file formats that are not one solver's own. Nothing here needs a GPU.
 
+pub mod archive;
 pub mod atomic;
 pub mod background;
 pub mod checkpoint;
@@ -19,6 +20,7 @@ pub mod table;
 pub mod text;
 pub mod trace;
 pub mod vector;
+pub mod vtk;
 mod writeback;
 
 use marsilea_base::{Error, Result};

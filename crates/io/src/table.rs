@@ -72,11 +72,7 @@ impl TableWriter {
         let mut line = format!("{time:.11e}").parse().unwrap_or(time).to_string();
         for &value in values {
             line.push(',');
-            line += &match value as f32 {
-                _ if !value.is_finite() => String::new(),
-                single if f64::from(single) == value => format!("{single:?}"),
-                _ => format!("{value:?}"),
-            };
+            line += &number(value);
         }
         if let Some(start) = self.start {
             // Always with milliseconds, since pandas takes one format for a whole column.
@@ -126,6 +122,33 @@ pub fn is_table(start: &[u8]) -> bool {
     first_cell() == Some(b"time") && first_cell().is_some_and(is_number)
 }
 
+/// A column's name, and the time and the value of each row that has one.
+pub type Column = (String, Vec<[f64; 2]>);
+
+/// The columns of numbers in a table that `TableWriter` wrote.
+pub fn read_columns(name: &str, bytes: &[u8]) -> Result<Vec<Column>> {
+    let refusal = |error: csv::Error| Error::input(name, None, format!("it is damaged: {error}"));
+    let mut reader = csv::Reader::from_reader(bytes);
+    let names = reader.headers().map_err(refusal)?.iter().skip(1);
+    // `cell` guards a name that would be taken for a formula.
+    let unguarded = |name: &'_ str| match name.strip_prefix('\'') {
+        Some(rest) if is_formula(rest) => rest.to_owned(),
+        _ => name.to_owned(),
+    };
+    let mut columns: Vec<Column> = names.map(|it| (unguarded(it), Vec::new())).collect();
+    for (row, line) in reader.records().zip(2..) {
+        let row = row.map_err(refusal)?;
+        let mut cells = row.iter().map(|cell| cell.parse::<f64>().ok());
+        let no_time = || Error::input(name, Some(line), "its time is not a number");
+        let time = cells.next().flatten().ok_or_else(no_time)?;
+        for ((_, points), value) in columns.iter_mut().zip(cells) {
+            points.extend(value.map(|value| [time, value]));
+        }
+    }
+    columns.retain(|(_, points)| !points.is_empty());
+    Ok(columns)
+}
+
 /// Of the first so many bytes of a file.
 fn checksum_of(path: &Path, bytes: u64) -> io::Result<XxHash64> {
     let mut file = BufReader::new(File::open(path)?.take(bytes));
@@ -155,11 +178,22 @@ fn header(names: &[&str]) -> String {
     format!("time{cells}\n")
 }
 
+/// With no more digits than it needs to read back. One that is not finite leaves its cell empty.
+pub fn number(value: f64) -> String {
+    match value as f32 {
+        _ if !value.is_finite() => String::new(),
+        single if f64::from(single) == value => format!("{single:?}"),
+        _ => format!("{value:?}"),
+    }
+}
+
+fn is_formula(name: &str) -> bool {
+    name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r'])
+}
+
 /// A name that no spreadsheet will take for a formula, or for several cells.
 pub fn cell(name: &str) -> String {
-    let formula =
-        name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']);
-    let text = format!("{}{name}", if formula { "'" } else { "" });
+    let text = format!("{}{name}", if is_formula(name) { "'" } else { "" });
     if text.contains([',', ';', '"', '\t', '\n', '\r']) || text.trim() != text {
         format!("\"{}\"", text.replace('"', "\"\""))
     } else {
@@ -184,6 +218,9 @@ mod tests {
         ];
         let expected = "time,5,'=1+1,\"a,b\",\"say \"\"x\"\"\",' @sum,<x>,\"two\nlines\"\n";
         assert_eq!(header(&names), expected);
+        let table = format!("{expected}0.5,1,1,1,1,1,1,1\n");
+        let columns = read_columns("a.csv", table.as_bytes()).unwrap();
+        assert_eq!(columns, names.map(|it| (it.to_owned(), vec![[0.5, 1.0]])));
         assert!(is_table(expected.as_bytes()) && is_table(b"time,a\n0.5,-1\n"));
         assert!(!is_table(b"time,a\n2024-02-04,1\n") && !is_table(b"times,a\n0,1\n"));
     }

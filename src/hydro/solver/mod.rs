@@ -13,6 +13,8 @@ mod landing;
 mod memory;
 mod probes;
 mod record;
+#[cfg(feature = "viewer")]
+mod restore_point;
 mod saving;
 mod shared;
 mod snapshot;
@@ -26,6 +28,8 @@ use std::ops::Range;
 
 pub(crate) use kernels::{Stage, specialised_kernels};
 pub use record::{Step, Summary};
+#[cfg(feature = "viewer")]
+pub(crate) use restore_point::RestorePoint;
 pub(crate) use shared::{Reading, SHORTEST_STEP};
 pub(crate) use snapshot::{Quantity, Snapshot};
 

@@ -144,7 +144,7 @@ impl HydroRun {
         context: &mut Context,
     ) -> Result<Self> {
         let mut options = options.clone();
-        options.probes = outputs.tables.has_probes();
+        options.probes |= outputs.tables.has_probes();
         if let Some(reader) = &resumed {
             options.precision = precision_of(reader.header.precision);
             options.walls = Choices::of(reader)?.walls;

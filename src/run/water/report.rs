@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 use crate::run::summary::{Summary, wrote};
 use crate::run::timing::Timing;
 use crate::water::nest::{MAY_NEST, in_nest};
+use crate::water::problem::Gauge;
 use crate::water::scenario::EventLabel;
 use crate::water::{
     FlowSummary, GaugeSummary, Outfalls, Peak, Scenario, Scheme, Solver, Statistics,
@@ -143,16 +144,17 @@ impl Report {
 
     fn of_grid(scenario: &Scenario, solver: &Solver, timing: Timing) -> Result<Self> {
         let device = solver.device.info();
-        let gauges = scenario.gauges().zip(solver.gauges());
+        let gauges = scenario.problem.gauges.iter().zip(solver.gauges());
         let frame = &scenario.site.frame;
         let date = |time: Option<f64>| Some(scenario.start()?.after(time?).to_string());
-        let dated = |gauge: GaugeSummary| {
+        let gauge_entry = |(place, gauge): (&Gauge, GaugeSummary)| {
             let mut json = serde_json::json!(gauge);
+            json["at"] = scenario.site.point(place.at).into();
             if scenario.start().is_some() {
                 json["peak_date"] = date(Some(gauge.peak_time)).into();
                 json["arrival_date"] = date(gauge.arrival_time).into();
             }
-            json
+            (place.name.clone(), json)
         };
         let flow_entry = |(name, flow): (&str, FlowSummary)| {
             let mut json = serde_json::json!(flow);
@@ -208,7 +210,7 @@ impl Report {
             run_up: solver.run_up()?.map(placed),
             moment_magnitude: scenario.magnitude(),
             outfalls: solver.outfalls(),
-            gauges: (gauges.map(|(name, gauge)| (name.to_owned(), dated(gauge)))).collect(),
+            gauges: gauges.map(gauge_entry).collect(),
             sections: sections.map(flow_entry).collect(),
             structures: structures.map(flow_entry).collect(),
             breaches: breaches.map(breach_entry).collect(),

@@ -6,7 +6,7 @@ use eframe::egui_wgpu::RenderState;
 use crate::Result;
 use crate::view::session::Session;
 use crate::view::state::State;
-use crate::view::{platform, ui};
+use crate::view::ui;
 
 pub fn start(context: &Context, gpu: &RenderState, session: Session) -> Result<State> {
     ui::set_style(context);
@@ -15,11 +15,15 @@ pub fn start(context: &Context, gpu: &RenderState, session: Session) -> Result<S
 
 /// One frame: take in what has been reported, show the interface, and submit more steps.
 pub fn show(state: &mut State, ui: &mut Ui) {
-    platform::open_dropped(ui.ctx(), &state.events);
+    #[cfg(not(target_arch = "wasm32"))]
+    crate::view::platform::open_dropped(ui.ctx(), &state.events);
     state.poll();
     ui::show(state, ui);
     state.advance(ui.input(|input| input.unstable_dt).min(0.25).into());
     if !state.is_at_rest() {
         ui.ctx().request_repaint();
+    } else if state.benchmark.is_running() {
+        // Seldom, since it shares the device with the case that is being timed.
+        ui.ctx().request_repaint_after_secs(0.25);
     }
 }

@@ -11,6 +11,7 @@ use crate::view::draw::texture;
 use crate::view::events::Message;
 use crate::view::model::cells_as_vector;
 use crate::view::platform::configuration;
+use crate::view::playback::Playback;
 use crate::view::session::Session;
 use crate::view::state::State;
 use crate::{Device, Error, Result};
@@ -140,21 +141,25 @@ impl Offscreen {
         &self.state.device
     }
 
-    /// The last step taken, and the time after it.
+    /// The last step taken, or the frame of results, and the time after it.
     pub fn progress(&self) -> (u64, f64) {
-        let latest = self.state.run.as_ref().map(|run| run.latest());
-        latest.map_or((0, 0.0), |latest| (latest.step, latest.time))
+        let of_run = |run: &Playback| (run.step(), run.time().unwrap_or(0.0));
+        self.state.run.as_ref().map_or((0, 0.0), of_run)
     }
 
-    /// Goes on to a step, or to the end of the run if that comes first.
+    /// Goes to a step or to a frame, or to the end of the run if that comes first.
     pub fn advance_to(&mut self, step: u64) -> Result<()> {
-        // The gauges are read after each stride, and their plots need about 200 points.
+        // The totals are read after each stride, and their plots need about 200 points.
         let stride = (step / 200).clamp(1, STEPS_AT_A_TIME);
         while let Some(run) = &mut self.state.run
-            && run.latest().step < step
-            && !run.has_stopped()
+            && run.step() != step
+            && !(run.has_stopped() && run.step() < step)
         {
-            run.submit(stride.min(step - run.latest().step))?;
+            run.seek(if run.live().is_some() {
+                step.min(run.step() + stride)
+            } else {
+                step
+            });
             self.state.wait_for_solver()?;
         }
         self.run_until_at_rest()
@@ -189,8 +194,8 @@ impl Offscreen {
     /// The seconds from the start of a frame in which the solution has changed until the device
     /// has drawn all of it.
     pub fn time_frame(&mut self) -> Result<f64> {
-        if let Some(run) = &mut self.state.run {
-            run.version += 1;
+        if let Some(live) = self.state.live_mut() {
+            live.version += 1;
         }
         let start = Instant::now();
         self.frame();
@@ -259,6 +264,7 @@ impl State {
     fn wait_for_solver(&mut self) -> Result<()> {
         loop {
             self.device.finish()?;
+            self.poll();
             self.advance(0.0);
             self.check_errors()?;
             if self.run.as_ref().is_none_or(|run| run.is_idle()) {

@@ -27,7 +27,7 @@ pub(crate) fn run(mut session: Session, adapter: Option<String>, size: [u32; 2])
             viewport: ViewportBuilder::default()
                 .with_app_id("marsilea")
                 .with_inner_size(size.map(|points| points as f32))
-                .with_min_inner_size([320.0, 400.0]),
+                .with_min_inner_size([320.0, 320.0]),
             wgpu_options: configuration(adapter.clone()),
             ..Default::default()
         };

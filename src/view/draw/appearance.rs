@@ -3,8 +3,9 @@
 use eframe::egui::{Vec2, vec2};
 
 use super::camera::{MapView, Orbit};
-use crate::view::model::{Model, Quantity};
+use crate::view::model::Quantity;
 use crate::view::palette::Palette;
+use crate::view::setup::Setup;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Appearance {
@@ -15,6 +16,10 @@ pub struct Appearance {
     pub interpolated: bool,
     /// Whether the water is shaded by the slope of its surface.
     pub lit: bool,
+    pub tracers: bool,
+    pub arrows: bool,
+    /// Of two runs: whether to show the second less the first, and not both side by side.
+    pub is_difference: bool,
     pub in_3d: bool,
     /// The user's factor on the terrain's height in 3-D.
     pub height: f32,
@@ -25,13 +30,18 @@ pub struct Appearance {
 }
 
 impl Appearance {
-    pub fn new(model: &dyn Model) -> Self {
+    pub const HEIGHTS: std::ops::RangeInclusive<f32> = 0.1..=4.0;
+
+    pub fn new(setup: &Setup) -> Self {
         Self {
-            quantity: model.first_quantity(),
-            palette: model.first_quantity().palette,
+            quantity: setup.first_quantity,
+            palette: setup.first_quantity.palette,
             fixed_range: None,
             interpolated: true,
-            lit: model.kind().has_terrain,
+            lit: setup.model().is_some() && setup.kind().has_terrain,
+            tracers: false,
+            arrows: false,
+            is_difference: false,
             in_3d: false,
             height: 1.0,
             map: MapView::default(),
@@ -41,7 +51,17 @@ impl Appearance {
     }
 
     pub fn show(&mut self, quantity: &'static Quantity) {
-        (self.quantity, self.palette, self.fixed_range) = (quantity, quantity.palette, None);
+        let palette = if self.is_difference {
+            Palette::Diverging
+        } else {
+            quantity.palette
+        };
+        (self.quantity, self.palette, self.fixed_range) = (quantity, palette, None);
+    }
+
+    pub fn show_difference(&mut self, is_difference: bool) {
+        self.is_difference = is_difference;
+        self.show(self.quantity);
     }
 
     pub fn fit(&mut self) {

@@ -29,6 +29,18 @@ impl Default for MapView {
 }
 
 impl MapView {
+    pub fn numbers(&self) -> [f32; 3] {
+        [self.centre.x, self.centre.y, self.zoom]
+    }
+
+    /// The nearest view to these that can be had.
+    pub fn from_numbers([x, y, zoom]: [f32; 3]) -> Self {
+        Self {
+            centre: vec2(x, y).clamp(Vec2::ZERO, Vec2::splat(1.0)),
+            zoom: zoom.clamp(0.5, 4096.0),
+        }
+    }
+
     /// The grid's size on the screen, in points. Its height is negative, since north is up.
     fn scale(&self, rect: Rect, shape: Vec2) -> Vec2 {
         shape * (rect.size() / shape).min_elem() * self.zoom * FLIP
@@ -45,9 +57,9 @@ impl MapView {
     /// Drags by `shift`, and magnifies round `anchor`.
     pub fn adjust(&mut self, rect: Rect, shape: Vec2, shift: Vec2, factor: f32, anchor: Pos2) {
         let held = self.place_at(rect, shape, anchor - shift);
-        self.zoom = (self.zoom * factor).clamp(0.5, 4096.0);
+        *self = Self::from_numbers([self.centre.x, self.centre.y, self.zoom * factor]);
         let centre = self.centre + held - self.place_at(rect, shape, anchor);
-        self.centre = centre.clamp(Vec2::ZERO, Vec2::splat(1.0));
+        *self = Self::from_numbers([centre.x, centre.y, self.zoom]);
     }
 }
 
@@ -85,16 +97,38 @@ pub struct Camera {
 }
 
 impl Orbit {
+    pub fn numbers(&self) -> [f32; 5] {
+        [
+            self.azimuth,
+            self.elevation,
+            self.zoom,
+            self.target.x,
+            self.target.y,
+        ]
+    }
+
+    /// The nearest view to these that can be had.
+    pub fn from_numbers([azimuth, elevation, zoom, x, y]: [f32; 5]) -> Self {
+        Self {
+            azimuth,
+            elevation: elevation.clamp(0.08, FRAC_PI_2),
+            zoom: zoom.clamp(0.5, 12.0),
+            target: vec2(x, y).clamp(Vec2::splat(-0.5), Vec2::splat(0.5)),
+        }
+    }
+
     pub fn turn(&mut self, drag: Vec2) {
         self.azimuth -= 0.008 * drag.x;
-        self.elevation = (self.elevation + 0.006 * drag.y).clamp(0.08, FRAC_PI_2);
+        self.elevation += 0.006 * drag.y;
+        *self = Self::from_numbers(self.numbers());
     }
 
     pub fn adjust(&mut self, rect: Rect, shift: Vec2, factor: f32) {
-        self.zoom = (self.zoom * factor).clamp(0.5, 12.0);
+        self.zoom *= factor;
         let right = Vec2::angled(self.heading(rect));
         let moved = (shift.x * right + shift.y * right.rot90()) / (rect.width() * self.zoom);
-        self.target = (self.target - moved).clamp(Vec2::splat(-0.5), Vec2::splat(0.5));
+        self.target -= moved;
+        *self = Self::from_numbers(self.numbers());
     }
 
     /// `top` is the height of the block that is looked at.

@@ -10,10 +10,11 @@ use eframe::egui_wgpu::RenderState;
 use marsilea_kernels::shared::view::Scene;
 
 pub(super) use appearance::Appearance;
+pub(super) use camera::{MapView, Orbit};
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) use renderer::texture;
 
-use super::model::{SampleGrid, cells_as_vector};
+use super::model::{Part, SampleGrid, Side, cells_as_vector};
 use super::palette::widened;
 use super::playback::Playback;
 use crate::{Device, Result};
@@ -42,6 +43,13 @@ impl Projection<'_> {
         self.appearance.fixed_range.map_or(self.run.range, widened)
     }
 
+    /// Whether the colours go by the square root of the value.
+    pub fn is_square_root(&self) -> bool {
+        self.appearance.quantity.is_depth
+            && !self.appearance.is_difference
+            && self.range()[0] == 0.0
+    }
+
     /// World units in a metre of height.
     fn height_scale(&self) -> f32 {
         TERRAIN_HEIGHT * self.appearance.height / (self.run.heights[1] - self.run.heights[0])
@@ -65,13 +73,32 @@ impl Projection<'_> {
     }
 
     pub fn position_of(&self, place: Vec2) -> Option<Pos2> {
-        let shape = self.run.domain.shape();
-        if !self.appearance.in_3d {
-            return Some(self.appearance.map.position_of(self.rect, shape, place));
+        self.projector()(place)
+    }
+
+    /// As `position_of`, for many places.
+    pub fn projector(&self) -> impl Fn(Vec2) -> Option<Pos2> {
+        let (shape, camera) = (
+            self.run.domain.shape(),
+            self.appearance.in_3d.then(|| self.camera()),
+        );
+        move |place| {
+            let Some(camera) = &camera else {
+                return Some(self.appearance.map.position_of(self.rect, shape, place));
+            };
+            let Vec2 { x, y } = (place - Vec2::splat(0.5)) * shape;
+            camera.position_of(self.rect, [x, y, self.world_height(place).unwrap_or(0.0)])
         }
-        let Vec2 { x, y } = (place - Vec2::splat(0.5)) * shape;
-        let z = self.world_height(place).unwrap_or(0.0);
-        self.camera().position_of(self.rect, [x, y, z])
+    }
+
+    /// The places that can be seen. In 3-D, all of them.
+    pub fn visible(&self) -> Rect {
+        let whole = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
+        let [corner, opposite] = self.map_corners().map(Vec2::to_pos2);
+        match self.appearance.in_3d {
+            true => whole,
+            false => Rect::from_two_pos(corner, opposite).intersect(whole),
+        }
     }
 
     /// `None` off the grid.
@@ -100,8 +127,7 @@ impl Projection<'_> {
         }
         let [top_left, bottom_right] = self.map_corners().map(Vec2::to_pos2);
         let places = Rect::from_two_pos(top_left, bottom_right);
-        let on_grid = places.intersect(Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0)));
-        let most = pixels * on_grid.size() / places.size();
+        let most = pixels * self.visible().size() / places.size();
         let excess = (most.x * most.y / MOST_SAMPLES).sqrt().max(1.0);
         SampleGrid::covering(cells, places, most / excess)
     }
@@ -130,6 +156,8 @@ impl Projection<'_> {
             // Small waves are steepened for shading, but not so much that rounding errors show.
             surface_slope_scale: (0.35 / run.rms_slope).clamp(steepening, 40.0 * steepening),
             dry_depth: run.domain.dry_depth,
+            opaque_depth: run.domain.opaque_depth,
+            is_square_root: f32::from(self.is_square_root()),
             lit: f32::from(appearance.lit),
             interpolated: f32::from(appearance.interpolated || appearance.in_3d),
         }
@@ -164,14 +192,21 @@ impl Picture {
     pub fn draw(
         &mut self,
         view: Projection,
-        cells: [u32; 2],
+        side: Side,
         pixels_per_point: f32,
     ) -> Result<Option<TextureId>> {
         let pixels = view.rect.size() * pixels_per_point;
         let pixels = pixels.round().max(Vec2::splat(1.0));
+        let (cells, quantity) = (view.run.cells, view.appearance.quantity.code);
         let grid = view.grid(cells, pixels);
-        let quantity = view.appearance.quantity.code;
-        let is_new = self.samples.update(view.run, grid, quantity)?;
+        let is_new = self.samples.update(
+            view.run,
+            Part {
+                grid,
+                quantity,
+                side,
+            },
+        )?;
         let Some((buffer, grid)) = self.samples.contents() else {
             return Ok(None);
         };

@@ -1,53 +1,53 @@
 //! The samples that a picture is drawn from, on the device that draws.
 
 use eframe::egui_wgpu::RenderState;
-use marsilea_device::{Element, Read};
+use marsilea_device::Element;
 use marsilea_kernels::shared::view::Sample;
 
-use crate::view::model::SampleGrid;
+use crate::view::model::{Part, SampleGrid};
 use crate::view::playback::Playback;
-use crate::view::readback::SampleBuffer;
+use crate::view::readback::{SampleBuffer, SampleRead};
 use crate::{Device, Precision, Result};
 
 pub(super) struct PictureSamples {
     /// On the solver's device.
     source: SampleBuffer,
-    /// The run's version, the grid and the quantity that were last sampled.
-    sampled: Option<(u64, SampleGrid, u32)>,
+    /// Whether that is the device that draws.
+    is_shared: bool,
+    /// The run's version, and what was last sampled of it.
+    sampled: Option<(u64, Part)>,
     contents: Option<(wgpu::Buffer, SampleGrid)>,
-    /// Only if the solver runs on another device than the one that draws.
-    upload: Option<Upload>,
+    /// For the samples of another device, and those of stored results.
+    upload: Upload,
 }
 
 struct Upload {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pending: Option<(Read<Sample>, SampleGrid)>,
+    pending: Option<(SampleRead, SampleGrid)>,
 }
 
 impl PictureSamples {
     pub fn new(gpu: &RenderState, device: &Device, is_shared: bool) -> Result<Self> {
         Ok(Self {
             source: SampleBuffer::new(device)?,
+            is_shared,
             sampled: None,
             contents: None,
-            upload: (!is_shared).then(|| Upload {
+            upload: Upload {
                 device: gpu.device.clone(),
                 queue: gpu.queue.clone(),
                 pending: None,
-            }),
+            },
         })
     }
 
     pub fn clear(&mut self) {
-        (self.sampled, self.contents) = (None, None);
-        if let Some(upload) = &mut self.upload {
-            upload.pending = None;
-        }
+        (self.sampled, self.contents, self.upload.pending) = (None, None, None);
     }
 
     pub fn is_idle(&self) -> bool {
-        (self.upload.as_ref()).is_none_or(|upload| upload.pending.is_none())
+        self.upload.pending.is_none()
     }
 
     pub fn contents(&self) -> Option<&(wgpu::Buffer, SampleGrid)> {
@@ -55,24 +55,20 @@ impl PictureSamples {
     }
 
     /// Returns whether the contents have changed.
-    pub fn update(&mut self, run: &Playback, grid: SampleGrid, quantity: u32) -> Result<bool> {
-        let has_arrived = match &mut self.upload {
-            Some(upload) => upload.receive(&mut self.contents)?,
-            None => false,
-        };
-        let wanted = Some((run.version, grid, quantity));
+    pub fn update(&mut self, run: &Playback, part: Part) -> Result<bool> {
+        let has_arrived = self.upload.receive(&mut self.contents)?;
+        let wanted = Some((run.version(), part));
         if self.sampled == wanted || !self.is_idle() {
             return Ok(has_arrived);
         }
         self.sampled = wanted;
-        let parts = [(grid, quantity)];
-        if let Some(upload) = &mut self.upload {
-            upload.pending = Some((self.source.read(&run.simulation, &parts)?, grid));
+        let Some(live) = run.live().filter(|_| self.is_shared) else {
+            self.upload.pending = Some((run.sample(&[part], &mut self.source)?, part.grid));
             return Ok(has_arrived);
-        }
-        self.source.take(&run.simulation, &parts)?;
+        };
+        self.source.take(&live.simulation, &[part])?;
         let buffer = self.source.buffer.storage().as_wgpu();
-        self.contents = buffer.map(|buffer| (buffer.clone(), grid));
+        self.contents = buffer.map(|buffer| (buffer.clone(), part.grid));
         Ok(true)
     }
 }
@@ -86,7 +82,10 @@ impl Upload {
             self.pending = Some((read, grid));
             return Ok(false);
         }
-        let bytes = Sample::to_bytes(&read.wait()?, Precision::F32);
+        let mut samples = read.take()?;
+        // A map has no value on dry ground, and a NaN would spread to the neighbours that it is blended with.
+        (samples.iter_mut().filter(|it| it.value.is_nan())).for_each(|it| it.value = 0.0);
+        let bytes = Sample::to_bytes(&samples, Precision::F32);
         let buffer = match contents.take() {
             Some((buffer, _)) if buffer.size() >= bytes.len() as u64 => buffer,
             _ => super::renderer::buffer(&self.device, bytes.len(), wgpu::BufferUsages::STORAGE),

@@ -1,18 +1,21 @@
 //! The hydro solver in the viewer.
 
-use eframe::egui::vec2;
 use marsilea_device::Kernel;
 use marsilea_kernels::shared::view::{
     DENSITY, ENERGY, GAS_SPEED, GasDisc, PRESSURE, SCHLIEREN, TRACER,
 };
 
 use super::deck_text::deck_text;
-use super::simulation::Editor;
+use super::simulation::{Editor, Exact};
 use super::slab::{Slab, compile};
-use super::{Domain, File, Kind, Model, Quantity, Settings, Simulation, Stroke, Tool};
+use super::{
+    Change, Control, Dial, Domain, File, Gauge, Kind, Model, Quantity, Settings, Simulation,
+    Stroke, Tool,
+};
+use crate::hydro::exact::{self, Solution};
 use crate::hydro::problem::{Problem, Shape, State};
 use crate::hydro::{Deck, Options, Walls};
-use crate::run::{DeviceEdit, Run};
+use crate::run::{DeviceEdit, RestorePoint, Run};
 use crate::view::palette::Palette;
 use crate::{Device, Precision, Result};
 
@@ -20,32 +23,29 @@ use crate::{Device, Precision, Result};
 const BLAST_STRENGTH: f64 = 6.0;
 const CLOUD_WEIGHT: f64 = 5.0;
 
-const fn quantity(name: &'static str, code: u32, palette: Palette) -> Quantity {
+pub const QUANTITIES: [Quantity; 6] = [
+    Quantity::new("Density", "density", DENSITY, Palette::Inferno),
+    Quantity::new("Energy", "energy", ENERGY, Palette::Magma),
+    Quantity::new("Pressure", "pressure", PRESSURE, Palette::Viridis),
     Quantity {
-        name,
-        unit: "",
-        code,
-        palette,
-        from_zero: code == GAS_SPEED || code == SCHLIEREN,
-        outliers: if code == SCHLIEREN { 0.03 } else { 0.0 },
-    }
-}
-
-const QUANTITIES: [Quantity; 6] = [
-    quantity("Density", DENSITY, Palette::Inferno),
-    quantity("Energy", ENERGY, Palette::Magma),
-    quantity("Pressure", PRESSURE, Palette::Viridis),
-    quantity("Speed", GAS_SPEED, Palette::Cividis),
-    quantity("Schlieren", SCHLIEREN, Palette::Grey),
-    quantity("Tracer", TRACER, Palette::Viridis),
+        description: "speed of the gas",
+        from_zero: true,
+        ..Quantity::new("Speed", "speed", GAS_SPEED, Palette::Cividis)
+    },
+    Quantity {
+        from_zero: true,
+        outliers: 0.03,
+        ..Quantity::new("Schlieren", "schlieren", SCHLIEREN, Palette::Grey)
+    },
+    Quantity::new("Tracer", "tracer", TRACER, Palette::Viridis),
 ];
 
-static KIND: Kind = Kind {
+pub static KIND: Kind = Kind {
     quantities: QUANTITIES.split_at(5).0,
     ..WITH_TRACER
 };
 
-static WITH_TRACER: Kind = Kind {
+pub static WITH_TRACER: Kind = Kind {
     command: "hydro",
     precision: Precision::F64,
     quantities: &QUANTITIES,
@@ -98,11 +98,98 @@ impl Gas {
         }
     }
 
-    fn problem(&self, with: &Settings) -> Problem {
-        Problem {
-            cells: with.cells,
-            ..self.0.problem.clone()
+    /// The deck, with all of the settings but what was painted and the end.
+    fn changed(&self, with: &Settings) -> Result<Deck> {
+        let mut deck = self.0.clone();
+        deck.problem.cells = with.cells;
+        deck.measurements.probes = with.gauges.iter().map(|gauge| gauge.at).collect();
+        let [gamma, gravity] = [Control::Gamma, Control::Gravity].map(|it| with.value_of(&it));
+        if gamma.or(gravity).is_none() {
+            return Ok(deck);
         }
+        let physics = &mut deck.problem.physics;
+        // As in any deck that states either.
+        physics.conserves_energy |= !physics.is_general;
+        physics.is_general = true;
+        physics.gamma = gamma.unwrap_or(physics.gamma);
+        physics.gravity[1] = gravity.map_or(physics.gravity[1], |down| 0.0 - down);
+        (deck.measurements.exact_density).take_if(|exact| {
+            matches!(exact, exact::Exact::Formula(_))
+                || gravity.is_some_and(|it| it != 0.0)
+                || exact.unmet_need(&deck.problem).is_some()
+        });
+        // Reading it back checks the values, and makes it the deck that would be saved.
+        let name = format!("{} as changed", deck.name);
+        Deck::parse(&name, &deck_text(&deck.problem, &deck.measurements))
+    }
+
+    fn dials(&self, deck: &Deck) -> Vec<Dial> {
+        let Problem {
+            physics, states, ..
+        } = &self.0.problem;
+        // Under this gravity, the background's pressure would carry a column as tall as the mesh.
+        let balanced = (physics.gamma - 1.0) * states[0].energy / self.domain().extent[1];
+        let strong = 2.0 * balanced.max(physics.gravity[1].abs());
+        let top = if strong > 0.0 {
+            10f64.powf(strong.log10().ceil())
+        } else {
+            1.0
+        };
+        let now = &deck.problem.physics;
+        vec![
+            Dial::new(Control::Gamma, "γ", 1.05..=3.0, now.gamma),
+            Dial::new(
+                Control::Gravity,
+                "Gravity, down",
+                0.0..=top,
+                0.0 - now.gravity[1],
+            ),
+        ]
+    }
+}
+
+/// The deck's exact density or, if it is a shock tube at rest, that of the Riemann problem. Those of
+/// a tube and of a blast hold until a wave reaches an edge.
+fn exact_solution(deck: &Deck) -> Option<Exact> {
+    let is_at_rest = (deck.problem.states.iter()).all(|state| state.velocity == [0.0; 2]);
+    let tube = Some(exact::Exact::Riemann)
+        .filter(|it| is_at_rest && it.unmet_need(&deck.problem).is_none());
+    let exact = deck.measurements.exact_density.clone().or(tube)?;
+    Some(Box::new(move |run, quantity, time, points| {
+        let solver = run.as_hydro().filter(|_| quantity == DENSITY)?;
+        let (
+            solution,
+            Problem {
+                lower,
+                upper,
+                cells,
+                ..
+            },
+        ) = (exact.solution(solver), solver.problem());
+        let is_inside = match &solution {
+            Solution::Formula(..) => true,
+            Solution::Riemann(_) => [*lower, *upper]
+                .iter()
+                .all(|&at| solution.density(at, time) == solution.density(at, 0.0)),
+            Solution::Sedov(blast) => {
+                (0..2).all(|axis| cells[axis] == 1 || blast.radius(time) < upper[axis])
+            }
+        };
+        is_inside.then(|| {
+            points
+                .iter()
+                .map(|&at| solution.density(at, time))
+                .collect()
+        })
+    }))
+}
+
+/// The general kernels have only true mirrors.
+fn walls(deck: &Deck, with: &Settings) -> (Walls, &'static str) {
+    match with.scheme {
+        "ideal" => (Walls::Ideal, "ideal"),
+        "reference" if !deck.problem.physics.is_general => (Walls::Reference, "reference"),
+        _ => (Walls::Auto, "auto"),
     }
 }
 
@@ -117,22 +204,19 @@ impl Model for Gas {
 
     fn domain(&self) -> Domain {
         let Problem { lower, upper, .. } = self.0.problem;
-        let extent = [0, 1].map(|axis| upper[axis] - lower[axis]);
-        Domain {
-            origin: lower,
-            extent,
-            size: vec2(extent[0] as f32, extent[1] as f32),
-            dry_depth: 0.01,
-        }
+        Domain::of_gas(lower, [0, 1].map(|axis| upper[axis] - lower[axis]))
     }
 
     fn settings(&self) -> Settings {
+        let gauge = |(&at, number)| Gauge {
+            name: format!("gauge {number}"),
+            at,
+        };
         Settings {
             cells: self.0.cells(),
             scheme: "auto",
-            endless: false,
-            gauges: Vec::new(),
-            strokes: Vec::new(),
+            gauges: (self.0.measurements.probes.iter().zip(1..).map(gauge)).collect(),
+            ..Settings::default()
         }
     }
 
@@ -143,19 +227,21 @@ impl Model for Gas {
         }
     }
 
-    fn start(&self, device: &Device, precision: Precision, with: &Settings) -> Result<Simulation> {
-        let mut deck = self.0.clone();
-        deck.problem = self.problem(with);
+    fn start(
+        &self,
+        device: &Device,
+        precision: Precision,
+        with: &Settings,
+        _: Option<&RestorePoint>,
+    ) -> Result<Simulation> {
+        let mut deck = self.changed(with)?;
         if with.endless {
             (deck.problem.end_time, deck.problem.end_step) = (f32::MAX.into(), u32::MAX.into());
         }
         let options = Options {
             precision,
-            walls: match with.scheme {
-                "ideal" => Walls::Ideal,
-                "reference" => Walls::Reference,
-                _ => Walls::Auto,
-            },
+            walls: walls(&deck, with).0,
+            probes: true,
             ..Options::default()
         };
         let run = Run::hydro(device, &deck, &options, &Default::default())?;
@@ -165,8 +251,15 @@ impl Model for Gas {
         for slab in &mut slabs {
             slab.layout.gamma_less_one = (deck.problem.physics.gamma - 1.0) as f32;
         }
+        let (dials, exact) = (self.dials(&deck), exact_solution(&deck));
         let (paint, gas) = (compile(device, "view/paint_gas", precision)?, Gas(deck));
         Ok(Simulation {
+            dials,
+            exact,
+            marks: Vec::new(),
+            flows: Vec::new(),
+            crs: Default::default(),
+            resumption: Default::default(),
             sampler: compile(device, "view/sample_gas", precision)?,
             editor: Box::new(GasEditor { paint, gas }),
             volume: None,
@@ -176,17 +269,23 @@ impl Model for Gas {
     }
 
     fn files(&self, name: &str, with: &Settings) -> Result<Vec<File>> {
-        let mut problem = self.problem(with);
-        let painted = with.strokes.iter().map(|stroke| self.state_of(stroke));
-        problem.states.extend(painted);
-        let mut measurements = self.0.measurements.clone();
-        (measurements.exact_density).take_if(|_| !with.strokes.is_empty());
+        let mut deck = self.changed(with)?;
+        let painted = with.changes().flat_map(Change::strokes);
+        (deck.measurements.exact_density).take_if(|_| with.changes().any(|it| !it.is_lasting()));
+        (deck.problem.states).extend(painted.map(|stroke| self.state_of(stroke)));
         let text = format!(
             "! Saved by the viewer. Run it with `marsilea hydro --walls {}`.\n{}",
-            with.scheme,
-            deck_text(&problem, &measurements)
+            walls(&deck, with).1,
+            deck_text(&deck.problem, &deck.measurements)
         );
         Ok(vec![(format!("{name}.in"), text.into_bytes())])
+    }
+
+    fn sources(&self, name: &str, _: u64) -> Result<Vec<File>> {
+        Ok(vec![(
+            format!("{name}.in"),
+            self.0.text.clone().into_bytes(),
+        )])
     }
 }
 

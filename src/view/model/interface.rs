@@ -1,14 +1,8 @@
 //! What the viewer needs of a solver.
 
-use eframe::egui::Vec2;
-
-use super::simulation::Simulation;
-use super::tool::{Stroke, Tool};
-use crate::view::palette::Palette;
+use super::{Change, Domain, File, Quantity, Settings, Simulation, Tool};
+use crate::run::RestorePoint;
 use crate::{Device, Precision, Result};
-
-/// A file's name and contents.
-pub type File = (String, Vec<u8>);
 
 /// A deck or a scenario, as it was read.
 pub trait Model: Send + Sync {
@@ -22,13 +16,26 @@ pub trait Model: Send + Sync {
     }
     /// The names that `Settings::scheme` may have.
     fn schemes(&self) -> Vec<&'static str>;
-    /// The scheme that a tool needs, if it works with only one.
-    fn scheme_for(&self, _: Tool) -> Option<&'static str> {
+    /// The scheme that a change needs, if it works with only one.
+    fn scheme_for(&self, _: &Change) -> Option<&'static str> {
         None
     }
-    fn start(&self, device: &Device, precision: Precision, with: &Settings) -> Result<Simulation>;
+    /// Why a change can be made only before the run starts, if that is so.
+    fn why_only_at_start(&self, _: &Change) -> Option<&'static str> {
+        None
+    }
+    /// A run at time 0. If the settings have edits, it is to go on from a restore point: `after`.
+    fn start(
+        &self,
+        device: &Device,
+        precision: Precision,
+        with: &Settings,
+        after: Option<&RestorePoint>,
+    ) -> Result<Simulation>;
     /// The deck or scenario as a file for the command line, and then any new files that it names.
     fn files(&self, name: &str, with: &Settings) -> Result<Vec<File>>;
+    /// It as it was read, and then all the files that it names, if they hold at most `limit` bytes.
+    fn sources(&self, name: &str, limit: u64) -> Result<Vec<File>>;
 }
 
 /// What all the models of one solver have in common.
@@ -49,66 +56,4 @@ pub struct Kind {
     /// With its leading space, if there is one.
     pub time_unit: &'static str,
     pub has_terrain: bool,
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Quantity {
-    pub name: &'static str,
-    pub unit: &'static str,
-    /// Its number in the sampling kernel.
-    pub code: u32,
-    pub palette: Palette,
-    /// Whether an automatic range starts at zero.
-    pub from_zero: bool,
-    /// The share of the cells that an automatic range leaves above its top.
-    pub outliers: f32,
-}
-
-impl Quantity {
-    pub fn label(&self) -> String {
-        match self.unit {
-            "" => self.name.to_owned(),
-            unit => format!("{} ({unit})", self.name),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Domain {
-    /// The coordinates of the south-west corner, and from there to the north-east one.
-    pub origin: [f64; 2],
-    pub extent: [f64; 2],
-    /// The extent in the solver's units, which are metres even where coordinates are degrees.
-    pub size: Vec2,
-    /// Water shallower than this counts as none.
-    pub dry_depth: f32,
-}
-
-impl Domain {
-    /// The proportions that it is drawn in, the longer side being 1. A thin tube is widened.
-    pub fn shape(&self) -> Vec2 {
-        (self.size / self.size.max_elem()).max(Vec2::splat(0.125))
-    }
-
-    pub fn coordinates(&self, place: Vec2) -> [f64; 2] {
-        [0, 1].map(|axis| self.origin[axis] + f64::from(place[axis]) * self.extent[axis])
-    }
-}
-
-/// What a user can change in a model.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Settings {
-    pub cells: [u32; 2],
-    pub scheme: &'static str,
-    /// Whether to go on past the model's end.
-    pub endless: bool,
-    pub gauges: Vec<Gauge>,
-    /// The edits that are saved with the set-up, in order.
-    pub strokes: Vec<Stroke>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Gauge {
-    pub name: String,
-    pub place: Vec2,
 }

@@ -6,6 +6,24 @@ pub fn cells_as_vector([nx, ny]: [u32; 2]) -> Vec2 {
     vec2(nx as f32, ny as f32)
 }
 
+/// Which of the runs on show is meant. A run that is being computed is the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    First,
+    Second,
+    /// The second less the first.
+    Difference,
+}
+
+/// What is to be sampled, and where.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Part {
+    pub grid: SampleGrid,
+    /// A `Quantity::code`.
+    pub quantity: u32,
+    pub side: Side,
+}
+
 /// Sample (a, b) is of the cell that holds `origin + a * across + b * up`, counted in cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SampleGrid {
@@ -56,6 +74,35 @@ impl SampleGrid {
 
     pub fn whole(cells: [u32; 2], most: f32) -> Self {
         Self::covering(cells, Rect::EVERYTHING, Vec2::splat(most))
+    }
+
+    /// Each cell of some rows.
+    pub fn rows(cells: [u32; 2], rows: std::ops::Range<u32>) -> Self {
+        Self {
+            origin: vec2(0.5, rows.start as f32 + 0.5),
+            across: Vec2::X,
+            up: Vec2::Y,
+            size: [cells[0], rows.len() as u32],
+        }
+    }
+
+    /// Of a run that is being computed.
+    pub fn of(self, quantity: u32) -> Part {
+        Part {
+            grid: self,
+            quantity,
+            side: Side::First,
+        }
+    }
+
+    /// The cell of each sample, as `shaders/view/sampling.wgsl` finds it.
+    pub fn cells(self, cells: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+        let [width, height] = self.size;
+        let pairs = (0..height).flat_map(move |b| (0..width).map(move |a| (a, b)));
+        pairs.map(move |(a, b)| {
+            let position = self.origin + a as f32 * self.across + b as f32 * self.up;
+            [0, 1].map(|axis| (position[axis] as u32).min(cells[axis] - 1))
+        })
     }
 
     pub fn len(&self) -> usize {

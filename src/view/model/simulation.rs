@@ -1,23 +1,64 @@
 //! A `Run`, with the viewer's kernels that sample, sum and edit its buffers.
 
+use std::ops::RangeInclusive;
+
+use eframe::egui::Vec2;
 use marsilea_device::{Buffer, Command, Kernel, Read, Real, Recording, Storage};
+use marsilea_io::raster::Crs;
 use marsilea_kernels::shared::view::{SUMMED_ROWS, Sampling, Summing};
 
-use super::sampling::SampleGrid;
 use super::slab::{Slab, compile};
-use super::tool::Stroke;
-use crate::run::{DeviceEdit, Run};
+use super::{Control, SampleGrid, Stroke};
+use crate::run::{DeviceEdit, Resumption, Run};
 use crate::{Device, Precision, Result};
 
 /// Nothing here waits for the device.
 pub struct Simulation {
     pub run: Run,
+    pub resumption: Resumption,
+    pub dials: Vec<Dial>,
+    pub marks: Vec<Mark>,
+    /// The names of the sections, and then of the structures.
+    pub flows: Vec<String>,
+    /// It holds only while the run has had no edit.
+    pub exact: Option<Exact>,
+    pub crs: Crs,
     pub(super) slabs: Vec<Slab>,
     /// A kernel that imports `view/sampling`.
     pub(super) sampler: Kernel,
     pub(super) editor: Box<dyn Editor>,
     /// Only for water.
     pub(super) volume: Option<VolumeSum>,
+}
+
+/// A quantity's exact values at a time and at some points, if they are known. NaN where one is not.
+pub type Exact = Box<dyn Fn(&Run, u32, f64, &[[f64; 2]]) -> Option<Vec<f64>>>;
+
+/// A slider.
+pub struct Dial {
+    pub control: Control,
+    pub label: String,
+    pub range: RangeInclusive<f64>,
+    /// What the model gives it at a time.
+    pub value: Box<dyn Fn(f64) -> f64>,
+}
+
+/// Something in the model that the picture itself does not show, with its places.
+pub enum Mark {
+    Weir(Vec<Vec2>),
+    Conduit([Vec2; 2]),
+    Inflow(Vec2),
+}
+
+impl Dial {
+    pub fn new(control: Control, label: &str, range: RangeInclusive<f64>, value: f64) -> Self {
+        Self {
+            control,
+            label: label.to_owned(),
+            range,
+            value: Box::new(move |_| value),
+        }
+    }
 }
 
 /// Turns strokes into an edit of one solver's state.
@@ -62,6 +103,15 @@ impl Simulation {
         };
         launches.submit()?;
         sums.read_all().map(Some)
+    }
+
+    /// Of a gas with this density and energy.
+    pub fn pressure(&self, [density, energy]: [f64; 2]) -> f64 {
+        let gamma = self
+            .run
+            .as_hydro()
+            .map_or(1.0, |it| it.problem().physics.gamma);
+        (gamma - 1.0) * density * energy
     }
 
     /// The run must be idle.

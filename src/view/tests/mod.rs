@@ -1,9 +1,15 @@
 //! The interface, driven as a user drives it.
 
+mod access;
+mod editing;
 mod gas;
+mod sharing;
+mod stored;
 mod water;
 
-use eframe::egui::{Color32, ColorImage, Event, PointerButton, Pos2, TexturesDelta, Vec2, vec2};
+use eframe::egui::{
+    Color32, ColorImage, Event, Key, Modifiers, PointerButton, Pos2, TexturesDelta, Vec2, vec2,
+};
 use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, TestRenderer};
 use marsilea_device::testing::skip;
@@ -12,9 +18,10 @@ use marsilea_kernels::shared::view::Sample;
 
 use super::app::frame;
 use super::app::offscreen::Painter;
-use super::events::Message;
+use super::charts::{self, Chart};
+use super::events::{Message, Purpose};
 use super::model::SampleGrid;
-use super::playback::Playback;
+use super::playback::{Live, Playback};
 use super::readback::SampleBuffer;
 use super::session::Session;
 use super::setup::Setup;
@@ -85,6 +92,59 @@ impl User {
         self.state().run.as_mut().unwrap()
     }
 
+    fn live(&mut self) -> &mut Live {
+        self.state().live_mut().unwrap()
+    }
+
+    fn press(&mut self, key: Key) {
+        self.harness.key_press(key);
+        self.wait();
+    }
+
+    fn undo(&mut self) {
+        (self.harness).key_press_modifiers(Modifiers::COMMAND, Key::Z);
+        self.wait();
+    }
+
+    /// Types a value into a slider of "Change while it runs".
+    fn set(&mut self, label: &str, value: &str) {
+        let field = |user: &Self| {
+            let found =
+                (user.harness).query_by_role_and_label(eframe::egui::Role::SpinButton, label);
+            found.map(|field| field.focus())
+        };
+        if field(self).is_none() {
+            self.click("Change while it runs");
+            field(self).unwrap();
+        }
+        self.wait();
+        (self.harness).key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.harness.event(Event::Text(value.to_owned()));
+        self.press(Key::Enter);
+    }
+
+    fn seek(&mut self, position: u64) {
+        self.state().seek(position);
+        self.wait();
+    }
+
+    fn chart(&mut self, key: &str) -> Chart {
+        let state = self.state();
+        let all = charts::all(&state.session, state.run.as_ref().unwrap(), true);
+        all.into_iter().find(|chart| chart.key == key).unwrap()
+    }
+
+    fn drop_files(&mut self, paths: &[std::path::PathBuf]) {
+        let before = self.state().session.setup.subject.clone();
+        self.state().session.message = None;
+        for path in paths {
+            let file = std::sync::Arc::new(Dropped(path.clone()));
+            self.harness.input_mut().dropped_files.push(file);
+        }
+        self.frames_until(|it| it.session.setup.subject != before || it.session.message.is_some());
+        self.wait();
+    }
+
     fn error(&mut self) -> Option<String> {
         match &self.state().session.message {
             Some(Message::Error(text)) => Some(text.clone()),
@@ -148,22 +208,39 @@ impl User {
         let position = self.position_of(place);
         self.harness.hover_at(position);
         self.wait();
-        self.run().readback.as_ref().unwrap().probe.unwrap().value
+        self.run().readback.as_ref().unwrap().sides[0]
+            .probe
+            .unwrap()
+            .value
     }
 
     /// A sample of each cell that has data.
     fn sample_all(&mut self, quantity: u32) -> Vec<Sample> {
         let mut samples = SampleBuffer::new(&self.state().device).unwrap();
         let whole = SampleGrid::whole(self.state().session.setup.settings.cells, f32::MAX);
-        let read = samples.read(&self.run().simulation, &[(whole, quantity)]);
-        let mut all = read.unwrap().wait().unwrap();
+        let mut read = self
+            .run()
+            .sample(&[whole.of(quantity)], &mut samples)
+            .unwrap();
+        while !read.is_ready().unwrap() {
+            std::thread::yield_now();
+        }
+        let mut all = read.take().unwrap();
         all.retain(|sample| sample.depth >= 0.0);
         all
     }
 
+    fn values(&mut self, quantity: u32) -> Vec<f32> {
+        self.sample_all(quantity)
+            .iter()
+            .map(|it| it.value)
+            .collect()
+    }
+
     fn saved_files(&mut self) -> Vec<(String, Vec<u8>)> {
-        let setup = &self.state().session.setup;
-        setup.model.files("saved", &setup.settings).unwrap()
+        let settings = self.state().settings_now();
+        let model = self.state().session.setup.model().unwrap();
+        model.files("saved", &settings).unwrap()
     }
 
     fn screenshot(&mut self) -> ColorImage {
@@ -179,6 +256,19 @@ impl User {
     fn colour_at(&mut self, place: Vec2) -> Color32 {
         let position = self.position_of(place);
         self.screenshot()[(position.x as usize, position.y as usize)]
+    }
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl eframe::egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
     }
 }
 

@@ -1,54 +1,100 @@
-//! The picture, and what the mouse and fingers do to it.
+//! The pictures, and what the mouse and fingers do to the view.
 
 use eframe::egui::{
-    Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2, WidgetInfo, pos2,
+    Color32, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
-use super::overlay;
+use super::{axes, footer, overlay, tools};
 use crate::view::draw::Projection;
-use crate::view::model::{Stroke, Tool};
+use crate::view::model::Gesture;
 use crate::view::state::State;
 
-/// A click within this many points of a gauge is on it.
-const GAUGE_REACH: f32 = 14.0;
-
 pub(super) fn show(state: &mut State, ui: &mut Ui) {
-    let canvas = ui.available_rect_before_wrap();
-    let picture = canvas.with_max_y(canvas.bottom() - overlay::FOOTER_HEIGHT);
-    if !picture.is_positive() {
+    let (canvas, sides) = (ui.available_rect_before_wrap(), state.session.sides());
+    let panes = panes(
+        state,
+        canvas.with_max_y(canvas.bottom() - footer::HEIGHT),
+        sides.len(),
+    );
+    if !panes[0].is_positive() {
         return;
     }
-    (state.pointer.canvas, state.pointer.picture) = (canvas, picture);
-    let response = ui.allocate_rect(picture, Sense::CLICK | Sense::DRAG);
-    response.widget_info(|| WidgetInfo::labeled(eframe::egui::Role::Image, true, "The flow"));
-    move_view(state, &response);
-    use_tool(state, &response);
+    if let Err(error) = state.prepare_pictures() {
+        return state.fail(error);
+    }
+    (state.pointer.canvas, state.pointer.picture) = (canvas, panes[0]);
+    let allocate = |pane: &Rect| ui.allocate_rect(*pane, Sense::click_and_drag());
+    let responses: Vec<Response> = panes.iter().map(allocate).collect();
+    let is_in_use = |it: &&Response| {
+        it.hovered() || it.is_pointer_button_down_on() || it.drag_stopped() || it.clicked()
+    };
+    let focused = responses.iter().find(|it| it.has_focus());
+    let active = focused
+        .or(responses.iter().find(is_in_use))
+        .unwrap_or(&responses[0]);
+    move_view(state, active);
+    tools::handle(state, active);
 
-    let (appearance, cells) = (
-        &state.session.appearance,
-        state.session.setup.settings.cells,
-    );
-    let Some(run) = &state.run else {
-        return;
-    };
-    let view = Projection {
-        rect: picture,
-        appearance,
-        run,
-    };
-    match state.picture.draw(view, cells, ui.pixels_per_point()) {
-        Ok(Some(texture)) => {
-            let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-            ui.painter().image(texture, picture, whole, Color32::WHITE);
-            overlay::show(state, view, ui);
+    for (index, (&side, response)) in sides.iter().zip(&responses).enumerate() {
+        let name = state
+            .session
+            .name_of(side)
+            .unwrap_or_else(|| "The flow".to_owned());
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, &name));
+        let Some(run) = &state.run else { return };
+        let view = Projection {
+            rect: response.rect,
+            appearance: &state.session.appearance,
+            run,
+        };
+        match state.pictures[index].draw(view, side, ui.pixels_per_point()) {
+            Ok(Some(texture)) => {
+                let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+                ui.painter()
+                    .image(texture, view.rect, whole, Color32::WHITE);
+                axes::show(view, state.session.kind(), ui.painter());
+                overlay::show(state, view, index, response);
+                if index == 0 {
+                    footer::show(
+                        state,
+                        view,
+                        ui.painter(),
+                        canvas.with_min_y(canvas.bottom() - footer::HEIGHT),
+                    );
+                }
+            }
+            Ok(None) => {}
+            Err(error) => state.with_run(|_| Err(error)),
         }
-        Ok(None) => {}
-        Err(error) => state.with_run(|_| Err(error)),
     }
     let name = &state.session.setup.name;
     if let Some(saved) = state.capture.update(ui.ctx(), canvas, name) {
         state.tell(saved);
     }
+}
+
+/// Two are side by side, or one above the other if that shows the grid larger.
+fn panes(state: &State, area: Rect, count: usize) -> Vec<Rect> {
+    let scale = |size: Vec2| (size / state.session.setup.domain().shape()).min_elem();
+    let halves = [vec2(0.5, 1.0), vec2(1.0, 0.5)].map(|share| area.size() * share);
+    let parts = match count {
+        1 => vec![area],
+        _ if scale(halves[0]) >= scale(halves[1]) => {
+            <[_; 2]>::from(area.split_left_right_at_fraction(0.5)).into()
+        }
+        _ => <[_; 2]>::from(area.split_top_bottom_at_fraction(0.5)).into(),
+    };
+    let margin = if state.session.appearance.in_3d {
+        0.0
+    } else {
+        axes::MARGIN
+    };
+    let inside =
+        |part: Rect| Rect::from_min_max(part.min + vec2(margin, 0.0), part.max - vec2(0.0, margin));
+    parts
+        .into_iter()
+        .map(|part| inside(Rect::from_min_max(part.min.round(), part.max.round())))
+        .collect()
 }
 
 fn move_view(state: &mut State, response: &Response) {
@@ -60,7 +106,8 @@ fn move_view(state: &mut State, response: &Response) {
     let (mut shift, mut turn, mut factor) = (Vec2::ZERO, Vec2::ZERO, 1.0);
     let mut anchor = response.hover_pos().unwrap_or(response.rect.center());
     let drags_view = response.dragged_by(PointerButton::Secondary)
-        || (response.dragged_by(PointerButton::Primary) && !state.session.tool.is_dragged());
+        || (response.dragged_by(PointerButton::Primary)
+            && state.session.tool.gesture() == Gesture::Click);
     if let Some(touch) = touch {
         (turn, factor, anchor) = (touch.translation_delta, touch.zoom_delta, touch.center_pos);
     } else if response.dragged_by(PointerButton::Middle) {
@@ -71,91 +118,27 @@ fn move_view(state: &mut State, response: &Response) {
         factor = (response.ctx)
             .input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp());
     }
-    if shift + turn == Vec2::ZERO && factor == 1.0 {
-        return;
+    if shift + turn != Vec2::ZERO || factor != 1.0 {
+        adjust_view(state, response.rect, [shift, turn], factor, anchor);
     }
-    let shape = state.session.setup.model.domain().shape();
-    let appearance = &mut state.session.appearance;
+}
+
+/// A turn moves a map as a shift does.
+pub(super) fn adjust_view(
+    state: &mut State,
+    rect: Rect,
+    [shift, turn]: [Vec2; 2],
+    factor: f32,
+    anchor: Pos2,
+) {
+    let (shape, appearance) = (
+        state.session.setup.domain().shape(),
+        &mut state.session.appearance,
+    );
     if appearance.in_3d {
         appearance.orbit.turn(turn);
-        appearance.orbit.adjust(response.rect, shift, factor);
+        appearance.orbit.adjust(rect, shift, factor);
     } else {
-        appearance
-            .map
-            .adjust(response.rect, shape, shift + turn, factor, anchor);
+        (appearance.map).adjust(rect, shape, shift + turn, factor, anchor);
     }
-    if state.session.tool == Tool::Move {
-        state.pointer.last_used = Some(Tool::Move);
-    }
-}
-
-fn use_tool(state: &mut State, response: &Response) {
-    let position = response.interact_pointer_pos().or(response.hover_pos());
-    let place = position.and_then(|position| state.projection()?.place_at(position));
-    state.pointer.place = place;
-    let tool = state.session.tool;
-    if place.is_some() {
-        response.ctx.set_cursor_icon(match tool {
-            Tool::Move => CursorIcon::Grab,
-            _ => CursorIcon::Crosshair,
-        });
-    }
-
-    let is_down = response.ctx.input(|input| input.pointer.primary_down());
-    let is_touch = response.ctx.input(|input| input.any_touches());
-    let seconds = response.ctx.input(|input| input.stable_dt.min(0.1));
-    // A finger that has only just landed may be the first of a pinch.
-    let is_held =
-        response.is_pointer_button_down_on() && is_down && (response.dragged() || !is_touch);
-    let is_dragging = tool.is_dragged() && is_held && !state.pointer.is_pinching;
-    let drag = state.pointer.drag.take();
-    let (Some(place), Some(position)) = (place, position) else {
-        state.pointer.drag = drag.filter(|_| is_dragging);
-        return;
-    };
-    if is_dragging {
-        state.pointer.drag = Some([drag.map_or(place, |[start, _]| start), place]);
-        response.ctx.request_repaint();
-    } else if !response.clicked() {
-        return;
-    }
-
-    let [start, last] = drag.unwrap_or([place; 2]);
-    match tool {
-        Tool::Move => return,
-        Tool::Line if start == place => return,
-        Tool::Line => state.session.appearance.line = Some([start, place]),
-        Tool::Gauge => match gauge_at(state, position) {
-            Some(index) => drop(state.session.setup.settings.gauges.remove(index)),
-            None => state.add_gauge(place),
-        },
-        _ if tool.edits_bed() && drag.is_some() && last == place => {}
-        _ => state.edit(Stroke {
-            tool,
-            from: last,
-            to: place,
-            radius: state.session.brush_radius(),
-            // A tap pours as much as a quarter of a second does.
-            amount: amount(state, place, if is_dragging { seconds } else { 0.25 }),
-        }),
-    }
-    state.pointer.last_used = Some(tool);
-}
-
-/// The depth to pour or the wall's height, in metres. Both grow with the brush's radius, so that
-/// they suit a grid of any scale.
-fn amount(state: &State, place: Vec2, seconds: f32) -> f32 {
-    if state.session.tool != Tool::Wall {
-        return 1.5 * state.session.brush_radius().sqrt() * seconds;
-    }
-    let readback = state.run.as_ref().and_then(|run| run.readback.as_ref());
-    let depth = readback.map_or(0.0, |readback| readback.near(place).depth.max(0.0));
-    0.6 * state.session.brush_radius() + 1.5 * depth
-}
-
-fn gauge_at(state: &State, position: Pos2) -> Option<usize> {
-    let view = state.projection()?;
-    let is_near = |at: Pos2| at.distance(position) < GAUGE_REACH;
-    let mut gauges = state.session.setup.settings.gauges.iter();
-    gauges.position(|gauge| view.position_of(gauge.place).is_some_and(is_near))
 }

@@ -2,8 +2,8 @@
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    Align, Button, Color32, Context, FontId, Grid, Id, Layout, Modal, RichText, TextFormat, Ui,
-    vec2,
+    Align, Button, Color32, Context, FontId, Grid, Id, Layout, Modal, ProgressBar, RichText,
+    TextFormat, Ui, vec2,
 };
 
 use super::style::{FAINT, TEXT, heading, rate, scroll_area};
@@ -21,7 +21,7 @@ pub(super) fn show(state: &mut State, context: &Context) {
         Dialog::Keys => ("Keys", shortcuts),
         Dialog::Benchmark => ("Benchmark", benchmark),
     };
-    let room = context.content_rect().size() - vec2(40.0, 120.0);
+    let room = context.content_rect().size() - vec2(40.0, 90.0);
     let modal = Modal::new(Id::unique(title)).show(context, |ui| {
         ui.set_width(room.x.min(400.0));
         ui.horizontal(|ui| {
@@ -74,7 +74,13 @@ fn shortcuts(_: &mut State, ui: &mut Ui) {
         .iter()
         .map(|each| (each.key.name(), each.description));
     let others = [
-        ("1 to 6", "Choose a tool"),
+        ("1 to 9, 0", "Choose a tool"),
+        ("Ctrl Z, Ctrl Y", "Undo, redo"),
+        ("Tab", "Go to the next control, or to the picture"),
+        (
+            "Arrows, Enter",
+            "On the picture: move the cursor, use the tool",
+        ),
         ("Right drag", "Move the map, or turn it in 3-D"),
         ("Middle drag", "Move the view"),
         ("Wheel", "Zoom"),
@@ -107,8 +113,8 @@ fn benchmark(state: &mut State, ui: &mut Ui) {
         let (error, tolerance) = (outcome.error, outcome.tolerance);
         ui.weak(format!("error {error:.1e}, allowed {tolerance:.0e}"));
     }
-    if state.benchmark.is_running() {
+    if let Some((case, share)) = state.benchmark.progress() {
         ui.separator();
-        ui.label("Running…");
+        ui.add(ProgressBar::new(share).text(format!("{case}: {:.0}%", 100.0 * share)));
     }
 }

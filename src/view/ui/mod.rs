@@ -1,26 +1,51 @@
-//! The interface: panels round a picture. On a narrow screen the side panels become dialogs.
+//! The interface: panels round a picture. On a small screen the side panels become dialogs.
 
+mod axes;
 mod canvas;
 mod controls;
 mod dialogs;
+mod flow;
+mod footer;
 mod keys;
+mod menu;
 mod overlay;
 mod plots;
 mod settings;
 mod style;
+mod tools;
 
-use eframe::egui::{Align, CentralPanel, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui};
+use eframe::egui::{
+    Align, CentralPanel, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui, Vec2,
+};
 
 pub(super) use style::set_style;
 
 use super::events::Message;
 use super::state::State;
-use controls::SidePanels;
 use style::{ALARM, BACKGROUND, CONTROL, PANEL, scroll_area};
 
-/// The widths in points from which the settings, and then the gallery, have panels of their own.
-const WIDTH_FOR_SETTINGS: f32 = 860.0;
-const WIDTH_FOR_GALLERY: f32 = 1200.0;
+/// What a window has room for.
+#[derive(Clone, Copy)]
+struct Room {
+    settings: bool,
+    gallery: bool,
+    caption: bool,
+    /// As on a phone that is held sideways. The controls are then beside the picture.
+    is_low: bool,
+}
+
+impl Room {
+    /// The size is in points.
+    fn of(size: Vec2) -> Self {
+        let is_low = size.y < 480.0 && size.x > 1.4 * size.y;
+        Self {
+            settings: size.x >= 860.0 && !is_low,
+            gallery: size.x >= 1200.0 && !is_low,
+            caption: size.y >= if size.x < 600.0 { 760.0 } else { 560.0 },
+            is_low,
+        }
+    }
+}
 
 pub(super) fn show(state: &mut State, ui: &mut Ui) {
     keys::handle(state, ui.ctx());
@@ -37,34 +62,34 @@ pub(super) fn show(state: &mut State, ui: &mut Ui) {
 }
 
 fn panels(state: &mut State, ui: &mut Ui, frame: Frame) {
-    let width = ui.available_width();
-    let sides = SidePanels {
-        settings: width >= WIDTH_FOR_SETTINGS,
-        gallery: width >= WIDTH_FOR_GALLERY,
-    };
-    Panel::top("menu")
-        .frame(frame)
-        .show(ui, |ui| controls::menu(state, ui, sides));
+    let room = Room::of(ui.available_size());
     let fixed = |panel: Panel, width| panel.frame(frame).resizable(false).exact_size(width);
-    if sides.gallery {
+    if room.is_low {
+        fixed(Panel::left("beside"), 264.0).show(ui, |ui| {
+            scrolled(ui, |ui| {
+                menu::show(state, ui, room);
+                controls::show(state, ui, room);
+            });
+        });
+        return;
+    }
+    (Panel::top("menu").frame(frame)).show(ui, |ui| menu::show(state, ui, room));
+    if room.gallery {
         let panel = fixed(Panel::left("gallery"), 220.0);
         panel.show(ui, |ui| scrolled(ui, |ui| dialogs::gallery(state, ui)));
     }
-    if sides.settings {
+    if room.settings {
         let panel = fixed(Panel::right("settings"), 300.0);
         panel.show(ui, |ui| scrolled(ui, |ui| settings::show(state, ui)));
     }
-    Panel::bottom("controls")
-        .frame(frame)
-        .show(ui, |ui| controls::bar(state, ui, sides));
-    let plain = frame.fill(BACKGROUND);
-    let caption = Panel::top("caption")
-        .frame(plain)
-        .show_separator_line(false);
-    caption.show(ui, |ui| {
-        let text = RichText::new(&state.session.setup.caption);
-        ui.label(if sides.settings { text } else { text.small() });
-    });
+    (Panel::bottom("controls").frame(frame)).show(ui, |ui| controls::show(state, ui, room));
+    if room.caption {
+        let caption = Panel::top("caption").frame(frame.fill(BACKGROUND));
+        caption.show_separator_line(false).show(ui, |ui| {
+            let text = RichText::new(&state.session.setup.caption);
+            ui.label(if room.settings { text } else { text.small() });
+        });
+    }
 }
 
 fn message(state: &mut State, ui: &mut Ui, frame: Frame) {

@@ -1,10 +1,12 @@
-//! The line-out, and totals and gauges against time.
+//! Drawing the charts.
 
-use eframe::egui::{Color32, RichText, Ui, vec2};
-use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot};
+use eframe::egui::{Align, Button, Color32, Label, Layout, RichText, Sense, TextStyle, Ui, vec2};
+use egui_plot::{AxisHints, GridInput, GridMark, Line, LineStyle, Plot};
 use marsilea_io::image::ticks;
+use marsilea_io::text::rounded;
 
-use super::style::CONTROL;
+use super::style::{CONTROL, FAINT};
+use crate::view::charts::{self, Chart};
 use crate::view::state::State;
 
 /// Okabe and Ito's colours, which the colour-blind can tell apart.
@@ -21,59 +23,43 @@ pub(super) fn colour(index: usize) -> Color32 {
     COLOURS[index % COLOURS.len()]
 }
 
-pub(super) fn show(state: &State, ui: &mut Ui) {
-    let Some(run) = &state.run else {
-        return;
-    };
-    let (kind, gauges) = (state.session.kind(), &state.session.setup.settings.gauges);
-    if let Some(readback) = &run.readback {
-        let (quantity, [from, to]) = (readback.query.quantity, readback.query.line);
-        // Dry cells are left out of a plot of the level, where they would dwarf the waves.
-        let least = if quantity.from_zero { -0.5 } else { 0.0 };
-        let length = f64::from(((to - from) * run.domain.size).length());
-        let spacing = length / readback.line.len() as f64;
-        let known = (0..)
-            .zip(&readback.line)
-            .filter(|(_, sample)| sample.depth > least);
-        let points =
-            known.map(|(index, sample)| [(f64::from(index) + 0.5) * spacing, sample.value.into()]);
-        let place = match state.session.appearance.line {
-            Some(_) => "along the line",
-            None => "across the middle",
-        };
-        let title = format!("{} {place}", quantity.label());
-        plot(ui, &title, vec![("", points.collect())]);
-    }
-    if !gauges.is_empty() {
-        let points = |name: &String| run.gauges.get(name).map(|series| series.points.clone());
-        let lines = gauges
-            .iter()
-            .map(|each| (each.name.as_str(), points(&each.name).unwrap_or_default()));
-        let title = format!("{} at the gauges", kind.gauge_quantity.label());
-        plot(ui, &title, lines.collect());
-    }
-    let totals = kind.totals.iter().zip(&run.totals);
-    let lines = totals.map(|(name, series)| (*name, series.points.clone()));
-    let title = format!("{} against time", kind.totals_label);
-    plot(ui, &title, lines.collect());
-}
-
-fn plot(ui: &mut Ui, title: &str, lines: Vec<(&str, Vec<[f64; 2]>)>) {
-    ui.spacing_mut().item_spacing.y = 2.0;
-    ui.add_space(6.0);
-    ui.label(title);
-    ui.add_space(2.0);
-    if lines.iter().any(|(name, _)| !name.is_empty()) {
-        ui.horizontal_wrapped(|ui| {
-            ui.set_row_height(14.0);
-            for (index, (name, _)) in lines.iter().enumerate() {
-                let text = RichText::new(format!("— {name}"));
-                ui.label(text.small().color(colour(index)));
+pub(super) fn show(state: &mut State, ui: &mut Ui) {
+    let all = state
+        .run
+        .iter()
+        .flat_map(|run| charts::all(&state.session, run, false));
+    for chart in Vec::from_iter(all) {
+        ui.add_space(2.0);
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            if title(ui, &chart) {
+                state.save_chart(chart.key);
             }
+            let pointed = plot(ui, &chart);
+            legend(ui, &chart, pointed);
         });
     }
+}
+
+/// Returns whether the user has asked for its table.
+fn title(ui: &mut Ui, chart: &Chart) -> bool {
+    let name = format!("Save as CSV: {}", chart.title);
+    let row = ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let button = ui.add(Button::new(RichText::new("CSV").small()).small());
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(&chart.title).truncate())
+            });
+            button.on_hover_text(&name).accessible_name(&name).clicked()
+        })
+    });
+    row.inner.inner
+}
+
+/// Returns the x that the pointer is at, if it is on the plot.
+fn plot(ui: &mut Ui, chart: &Chart) -> Option<f64> {
     let labelled = |axis: AxisHints<'static>| axis.label_spacing(0.0..=1.0).formatter(shortest);
-    let plot = Plot::new(title)
+    let plot = Plot::new(&chart.title)
         .height(112.0)
         .grid_color(CONTROL)
         .x_grid_spacer(|input| marks(&input, 260, 64))
@@ -81,21 +67,63 @@ fn plot(ui: &mut Ui, title: &str, lines: Vec<(&str, Vec<[f64; 2]>)>) {
         .custom_x_axes(vec![labelled(AxisHints::new_x())])
         .custom_y_axes(vec![labelled(AxisHints::new_y()).min_thickness(40.0)])
         .set_margin_fraction(vec2(0.0, 0.08))
+        .sense(Sense::hover())
+        .show_y(false)
         .allow_drag(false)
         .allow_zoom(false)
         .allow_scroll(false)
         .allow_axis_zoom_drag(false)
         .allow_boxed_zoom(false);
-    ui.scope(|ui| {
-        ui.style_mut().override_text_style = Some(eframe::egui::TextStyle::Small);
+    let shown = ui.scope(|ui| {
+        ui.style_mut().override_text_style = Some(TextStyle::Small);
         plot.show(ui, |plot| {
-            for (index, (name, mut points)) in lines.into_iter().enumerate() {
-                points.retain(|[_, value]| value.is_finite());
-                plot.line(Line::new(name, points).color(colour(index)).width(1.5));
+            for line in &chart.lines {
+                let style = if line.is_dashed {
+                    LineStyle::dashed_dense()
+                } else {
+                    LineStyle::Solid
+                };
+                for piece in line
+                    .points
+                    .split(|[_, value]| !value.is_finite())
+                    .filter(|it| !it.is_empty())
+                {
+                    let piece = Line::new(&line.name, piece.to_vec()).allow_hover(false);
+                    plot.line(piece.color(colour(line.colour)).style(style).width(1.5));
+                }
             }
-        });
+        })
     });
-    ui.spacing_mut().item_spacing.y = 6.0;
+    let (response, transform) = (shown.inner.response, shown.inner.transform);
+    Some(transform.value_from_position(response.hover_pos()?).x)
+}
+
+/// The lines' names, with their values at an x.
+fn legend(ui: &mut Ui, chart: &Chart, pointed: Option<f64>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.set_row_height(14.0);
+        let mut entry = |text: String, colour| {
+            ui.add(Label::new(RichText::new(text).small().color(colour)).extend())
+        };
+        let with = |name: &str, value: Option<f64>| {
+            value.map_or(name.to_owned(), |it| format!("{name}: {}", rounded(it, 4)))
+        };
+        entry(with(&chart.x_label, pointed), FAINT);
+        for line in &chart.lines {
+            let gap = |point: &[f64; 2]| Some((point[0] - pointed?).abs());
+            let nearest = line
+                .points
+                .iter()
+                .filter_map(|it| Some((gap(it)?, it[1])))
+                .min_by(|a, b| a.0.total_cmp(&b.0));
+            let value = nearest.map(|(_, value)| value).filter(|it| it.is_finite());
+            let name = format!("{} {}", if line.is_dashed { "- -" } else { "—" }, line.name);
+            entry(with(&name, value), colour(line.colour));
+        }
+        if chart.left_out > 0 {
+            entry(format!("and {} more in the CSV", chart.left_out), FAINT);
+        }
+    });
 }
 
 /// Round values, at least `room` points apart on an axis that is `points` long.

@@ -1,43 +1,103 @@
 //! The panel of settings and plots.
 
-use eframe::egui::{Button, ComboBox, DragValue, Grid, Slider, Ui};
+use eframe::egui::{
+    Button, CollapsingHeader, ComboBox, DragValue, Grid, Slider, SliderClamping, Ui,
+};
 use marsilea_io::text::rounded;
 
 use super::style::{heading, rate};
-use super::{controls, plots};
+use super::{Room, controls, plots};
 use crate::Precision;
+use crate::view::draw::Appearance;
+use crate::view::model::{Change, resolutions};
 use crate::view::palette::Palette;
 use crate::view::state::State;
 
-/// The resolutions on offer, as powers of two times the model's own.
-const REFINEMENTS: std::ops::RangeInclusive<i32> = -3..=5;
-const MOST_CELLS: u64 = 1 << 26;
-
 pub(super) fn show(state: &mut State, ui: &mut Ui) {
+    if !Room::of(ui.ctx().content_rect().size()).caption {
+        ui.small(&state.session.setup.caption);
+    }
     heading(ui, "Show");
-    let (kind, appearance) = (state.session.kind(), &mut state.session.appearance);
+    what_to_show(state, ui);
+    if state.session.is_computed() {
+        CollapsingHeader::new("Change while it runs").show(ui, |ui| dials(state, ui));
+    }
+    plots::show(state, ui);
+    ui.add_space(4.0);
+    ui.collapsing("Colours and view", |ui| colours_and_view(state, ui));
+    if state.session.is_computed() {
+        ui.collapsing("Scheme and resolution", |ui| solver(state, ui));
+    }
+    ui.separator();
+    status(state, ui);
+}
+
+fn what_to_show(state: &mut State, ui: &mut Ui) {
+    let (quantities, has_two_runs) = (
+        state.session.setup.quantities(),
+        state.session.setup.has_two_runs(),
+    );
+    let (has_flow, appearance) = (state.session.can_show_flow(), &mut state.session.appearance);
     ui.horizontal_wrapped(|ui| {
-        for quantity in kind.quantities {
+        for quantity in quantities {
             let button = Button::new(quantity.name).selected(appearance.quantity == quantity);
             if ui.add(button).clicked() {
                 appearance.show(quantity);
             }
         }
     });
-    plots::show(state, ui);
-    ui.add_space(4.0);
-    ui.collapsing("Colours and view", |ui| colours_and_view(state, ui));
-    ui.collapsing("Scheme and resolution", |ui| solver(state, ui));
-    ui.separator();
-    status(state, ui);
+    ui.horizontal_wrapped(|ui| {
+        ui.add_enabled_ui(has_flow, |ui| {
+            ui.checkbox(&mut appearance.tracers, "Tracers");
+            ui.checkbox(&mut appearance.arrows, "Arrows");
+        });
+        let mut is_difference = appearance.is_difference;
+        if has_two_runs && ui.checkbox(&mut is_difference, "Difference").changed() {
+            appearance.show_difference(is_difference);
+        }
+    });
+}
+
+fn dials(state: &mut State, ui: &mut Ui) {
+    let Some(live) = state.live() else { return };
+    // A change takes a few frames to be made.
+    let (time, asked) = (live.latest().time, state.settings_now());
+    let values = live.simulation.dials.iter().map(|dial| {
+        let value = asked
+            .value_of(&dial.control)
+            .unwrap_or_else(|| (dial.value)(time));
+        (
+            dial.control.clone(),
+            dial.label.clone(),
+            dial.range.clone(),
+            value,
+        )
+    });
+    ui.spacing_mut().slider_width = 76.0;
+    ui.spacing_mut().interact_size.y = 20.0;
+    for (control, label, range, before) in Vec::from_iter(values) {
+        let mut value = controls::held(state, &Some(control.clone())).unwrap_or(before);
+        // A value may be typed that lies beyond the slider's ends.
+        let slider = Slider::new(&mut value, range)
+            .clamping(SliderClamping::Never)
+            .update_while_editing(false);
+        let slider = slider
+            .custom_formatter(|value, _| rounded(value, 3))
+            .text(label);
+        let response = ui.add_enabled(state.can_edit(), slider);
+        if controls::is_let_go(state, &response, Some(control.clone()), value) && value != before {
+            state.make(Change::Set(control, value), false);
+        }
+    }
 }
 
 fn status(state: &State, ui: &mut Ui) {
-    let Some(run) = &state.run else {
-        return;
-    };
     ui.spacing_mut().item_spacing.y = 2.0;
     let ([nx, ny], info) = (state.session.setup.settings.cells, state.device.info());
+    let Some(run) = state.live() else {
+        ui.small(format!("{nx} × {ny} cells"));
+        return;
+    };
     let usual = state.session.kind().precision;
     let lack = if info.supports(usual) {
         ""
@@ -86,7 +146,7 @@ fn colours_and_view(state: &mut State, ui: &mut Ui) {
         ui.checkbox(&mut appearance.lit, "Light the water");
     }
     if appearance.in_3d {
-        let slider = Slider::new(&mut appearance.height, 0.1..=4.0)
+        let slider = Slider::new(&mut appearance.height, Appearance::HEIGHTS)
             .logarithmic(true)
             .show_value(false);
         ui.add(slider.text(format!("Height × {}", rounded(exaggeration.into(), 2))));
@@ -98,37 +158,39 @@ fn colours_and_view(state: &mut State, ui: &mut Ui) {
 }
 
 fn solver(state: &mut State, ui: &mut Ui) {
-    let model = state.session.setup.model.clone();
-    let before = state.session.setup.settings.clone();
-    let mut settings = before.clone();
-    let precision = state
-        .run
-        .as_ref()
-        .map_or(Precision::F32, |run| run.precision);
+    let Some(model) = state.session.setup.model().cloned() else {
+        return;
+    };
+    let settings = &state.session.setup.settings;
+    let (mut scheme, mut cells, mut endless) = (settings.scheme, settings.cells, settings.endless);
+    let (before, has_changes) = ((scheme, cells), settings.changes().next().is_some());
+    let precision = state.live().map_or(Precision::F32, |live| live.precision);
     let mut new_precision = precision;
     let mut precisions = vec![Precision::F32, Precision::F64];
     precisions.retain(|&each| state.device.info().supports(each));
 
     Grid::new("solver").show(ui, |ui| {
         let (label, schemes) = (model.kind().scheme_label, model.schemes());
-        choice(ui, label, &mut settings.scheme, schemes, <&str>::to_string);
+        choice(ui, label, &mut scheme, schemes, <&str>::to_string);
         let sizes = resolutions(model.settings().cells);
         let size = |[nx, ny]: &[u32; 2]| format!("{nx} × {ny}");
-        choice(ui, "Cells", &mut settings.cells, sizes, size);
+        choice(ui, "Cells", &mut cells, sizes, size);
         let name = Precision::to_string;
         choice(ui, "Precision", &mut new_precision, precisions, name);
     });
-    ui.checkbox(&mut settings.endless, "Go on past the end");
-    let has_walls = before.strokes.iter().any(|stroke| stroke.tool.edits_bed());
-    if has_walls && ui.button("Restore the terrain").clicked() {
-        settings.strokes.clear();
-    }
-    ui.weak("A change here starts the run again.");
-    if settings != before {
-        settings.strokes.retain(|stroke| stroke.tool.edits_bed());
-        state.change(|old| *old = settings);
+    if (scheme, cells) != before {
+        state.start_again(state.session.precision, |it| {
+            (it.scheme, it.cells) = (scheme, cells)
+        });
     } else if new_precision != precision {
-        state.set_precision(new_precision);
+        state.start_again(Some(new_precision), |_| {});
+    }
+    ui.weak("A change to those starts the run again.");
+    if ui.checkbox(&mut endless, "Go on past the end").changed() {
+        state.adjust(|settings| settings.endless = endless);
+    }
+    if has_changes && ui.button("Remove all my changes").clicked() {
+        state.start_again(state.session.precision, |it| it.start.clear());
     }
 }
 
@@ -151,12 +213,4 @@ fn choice<T: PartialEq>(
     });
     list.response.labelled_by(label_id);
     ui.end_row();
-}
-
-fn resolutions(own: [u32; 2]) -> Vec<[u32; 2]> {
-    let scaled = |power| own.map(|cells| (f64::from(cells) * 2f64.powi(power)).ceil() as u32);
-    let mut sizes: Vec<[u32; 2]> = REFINEMENTS.map(scaled).collect();
-    sizes.retain(|&[nx, ny]| [nx, ny] == own || u64::from(nx) * u64::from(ny) <= MOST_CELLS);
-    sizes.dedup();
-    sizes
 }

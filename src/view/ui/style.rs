@@ -1,7 +1,10 @@
 //! The colours, fonts and small widgets that the panels share.
 
+use std::sync::Arc;
+
 use eframe::egui::{
-    Color32, Context, CornerRadius, FontId, RichText, ScrollArea, TextStyle, Theme, Ui, vec2,
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontId, RichText, ScrollArea,
+    TextStyle, Theme, Ui, vec2,
 };
 use marsilea_io::text::rounded;
 
@@ -14,6 +17,12 @@ pub(super) const FAINT: Color32 = Color32::from_rgb(160, 170, 186);
 pub(super) const ALARM: Color32 = Color32::from_rgb(120, 36, 40);
 
 pub fn set_style(context: &Context) {
+    // One font serves for everything, since each is a twentieth of the browser's download.
+    let (mut fonts, name) = (FontDefinitions::empty(), "Ubuntu Light".to_owned());
+    (fonts.families.values_mut()).for_each(|family| family.push(name.clone()));
+    let font = FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT);
+    fonts.font_data.insert(name, Arc::new(font));
+    context.set_fonts(fonts);
     context.set_theme(Theme::Dark);
     context.style_mut_of(Theme::Dark, |style| {
         for (text, size) in [
@@ -47,6 +56,10 @@ pub fn set_style(context: &Context) {
             state.corner_radius = CornerRadius::same(5);
         }
     });
+}
+
+pub(super) fn font(size: f32) -> FontId {
+    FontId::proportional(size)
 }
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {

@@ -12,8 +12,8 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub(crate) struct Forcing {
     /// The key of its table, and its own key in that.
-    pub(super) table: String,
-    pub(super) name: &'static str,
+    pub table: String,
+    pub name: &'static str,
     pub(super) quantity: Quantity,
     pub(super) bounds: Bounds,
     /// Whether its table says what follows its last row.

@@ -161,7 +161,7 @@ impl Solver {
 
     /// The new bed must have data in the same cells, and differ only in `rows`. Depths stay as they
     /// are, and the boundary faces keep the slopes and far fields that they started with.
-    fn replace_bed(&mut self, bed: Map, rows: Range<u32>) -> Result<()> {
+    pub(super) fn replace_bed(&mut self, bed: Map, rows: Range<u32>) -> Result<()> {
         let ground = &self.memory.ground;
         let Some(field) = &ground.field else {
             return Err(Error::Usage(self.problem.needs_terrain("terrain")));

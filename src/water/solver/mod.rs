@@ -33,6 +33,8 @@ mod outline;
 mod peaks;
 mod rain_feed;
 mod read_ahead;
+#[cfg(feature = "viewer")]
+mod restore_point;
 mod rows;
 mod rupture;
 mod saving;
@@ -64,6 +66,8 @@ pub(crate) use kernel::specialised_kernels;
 pub(crate) use log::PendingOutput;
 pub use log::{Budget, GaugeSummary, Sample, Step};
 pub use peaks::Peak;
+#[cfg(feature = "viewer")]
+pub(crate) use restore_point::{RestorePoint, SmallTables};
 pub(crate) use stored::View;
 pub use volume::Volume;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::encoding::Depths;
 use super::log::{SAME_TIME, SavedLog, multiple};
-use super::shared::{INNER_CELL_SLOT, Progress, RESUME, RUNNING};
+use super::shared::{INNER_CELL_SLOT, Progress, RESUME, RUNNING, TileRecord};
 use super::step::current_state;
 use super::tables::FIRST_TILE;
 use super::{Peak, Solver};
@@ -121,19 +121,14 @@ impl Solver {
         self.restore_memory(reader, launch_count)?;
 
         self.frames = controller.frames;
-        self.log.has_ended = self.is_finished();
-        self.batches.stopped_after(launch_count.into());
-        self.progress = Progress {
+        self.resume_at(&Progress {
             time,
             rainfall: controller.rainfall,
             last_dt: controller.last_dt,
             speed_over_width: controller.speed_over_width,
             launch_count,
-            status: RUNNING,
             ..Progress::zeroed()
-        };
-        self.memory.progress.write(0, &[self.progress])?;
-        self.restore_ground()?;
+        })?;
         if let Some(conduits) = &self.memory.conduits {
             let state = current_state(&self.problem, launch_count);
             conduits.restore(&self.device, &self.memory, state, reader)?;
@@ -171,13 +166,41 @@ impl Solver {
         if let Some(field) = &memory.maxima {
             field.restore(device, &self.maxima_array(), reader)?;
         }
-        // Every tile is made active, and the dry ones are skipped again after one step.
         let buffer = &memory.tile_records;
         let mut records = buffer.read(FIRST_TILE..buffer.len())?.wait()?;
-        for record in &mut records {
+        self.activate_tiles(&mut records, launch_count)
+    }
+
+    /// Every tile is made active, and the dry ones are skipped again after one step.
+    pub(super) fn activate_tiles(
+        &self,
+        records: &mut [TileRecord],
+        launch_count: u32,
+    ) -> Result<()> {
+        for record in records.iter_mut() {
             record.active_until = record.active_until.max(launch_count);
         }
-        buffer.write(FIRST_TILE, &records)
+        self.memory.tile_records.write(FIRST_TILE, records)
+    }
+
+    /// Sets the controller's state, and moves the ground to that time. The cells' records and the
+    /// log must have been restored.
+    pub(super) fn resume_at(&mut self, saved: &Progress) -> Result<()> {
+        self.log.has_ended = self.is_finished();
+        self.batches.stopped_after(saved.launch_count.into());
+        self.progress = Progress {
+            time: saved.time,
+            rainfall: saved.rainfall,
+            // The controller sets this only while something drives the water.
+            next_rainfall: saved.rainfall,
+            last_dt: saved.last_dt,
+            speed_over_width: saved.speed_over_width,
+            launch_count: saved.launch_count,
+            status: RUNNING,
+            ..Progress::zeroed()
+        };
+        self.memory.progress.write(0, &[self.progress])?;
+        self.restore_ground()
     }
 
     fn restore_inner_cells(&self, reader: &mut Reader) -> Result<()> {

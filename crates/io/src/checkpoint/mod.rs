@@ -11,5 +11,5 @@ mod tests;
 mod writer;
 
 pub use header::{Array, Fingerprint, Header, Identity, Number, VERSION};
-pub use reader::{Reader, is_checkpoint, unknown_frames};
+pub use reader::{Reader, is_checkpoint, starts_as_checkpoint, unknown_frames};
 pub use writer::CheckpointBuilder;

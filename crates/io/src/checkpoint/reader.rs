@@ -15,6 +15,9 @@ use crate::{Error, Result};
 /// Twice the header of a run with the largest number of gauges.
 const MAX_HEADER_BYTES: u32 = 4 << 20;
 const CHUNK_BYTES: u64 = 1 << 20;
+/// The signature's last bytes do not count in recognising it, so that a file in which a transfer has
+/// changed them is reported as damaged.
+const LINE_ENDS: usize = 4;
 
 /// Reads the arrays in order. An array's checksum is verified only once all of it has been read.
 pub struct Reader {
@@ -29,12 +32,14 @@ pub struct Reader {
 
 /// Whether a file starts as a checkpoint does.
 pub fn is_checkpoint(path: &Path) -> bool {
-    // The signature's line ends are left out, so that a file in which a transfer has changed them
-    // is still recognised, and reported as damaged.
-    let mut start = [0; 12];
+    let mut start = [0; MAGIC.len() - LINE_ENDS];
     path.is_file()
         && File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
-        && MAGIC.starts_with(&start)
+        && starts_as_checkpoint(&start)
+}
+
+pub fn starts_as_checkpoint(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC[..MAGIC.len() - LINE_ENDS])
 }
 
 /// The error for a file of frames that the checkpoint does not know, and so cannot continue.

@@ -3,6 +3,7 @@
 //! A file is a header, the fixed variables and then the records. The header's count of records is
 //! raised only when a record is on the disk, so a file always opens, with whole records alone.
 
+mod contents;
 mod georeference;
 mod schema;
 mod stored;
@@ -13,6 +14,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+pub use contents::{Contents, Values};
 pub use georeference::Georeference;
 pub use schema::{Attributes, Kind, Sample, Schema, Value, Variable, attributes};
 
@@ -25,8 +27,6 @@ use schema::Layout;
 /// The record count follows the magic number.
 const COUNT_OFFSET: usize = 4;
 const CHUNK_VALUES: usize = 1 << 16;
-/// Far more than any header of ours.
-const HEADER_BYTES: u64 = 1 << 20;
 const ZERO_PAGE: [u8; 4096] = [0; 4096];
 
 pub struct Writer {
@@ -79,7 +79,7 @@ impl Writer {
     pub fn resume(path: &Path, schema: Schema, records: u64) -> Result<Self> {
         let refusal = |cause: String| Error::input(path.display().to_string(), None, cause);
         let (file, mut start) = (reopen(path)?, Vec::new());
-        let read = (&file).take(HEADER_BYTES).read_to_end(&mut start);
+        let read = (&file).take(Contents::HEADER_BYTES).read_to_end(&mut start);
         let metadata = read.and_then(|_| file.metadata());
         let len = metadata.map_err(|source| Error::io(path, source))?.len();
         let (layout, counted) = schema.layout_in(&start).ok_or_else(|| {

@@ -1,5 +1,5 @@
-//! The header of a file that is to be continued. An earlier version may have begun it, with fewer
-//! variables or other descriptions of them.
+//! The header of a file that is to be read or continued. An earlier version may have begun it, with
+//! fewer variables or other descriptions of them.
 
 use super::schema::{Attributes, Declaration, Dimension, Kind, Layout, Schema, TEXT, Value};
 
@@ -9,27 +9,38 @@ struct Cursor<'a> {
     count_size: usize,
 }
 
+/// A file's schema, its layout and its count of records. `None` unless we could have written it.
+pub(super) fn read_header(start: &[u8]) -> Option<(Schema, Layout, u64)> {
+    let (count_size, bytes) = match start.split_at_checked(4)? {
+        (b"CDF\x02", rest) => (4, rest),
+        (b"CDF\x05", rest) => (8, rest),
+        _ => return None,
+    };
+    let mut cursor = Cursor { bytes, count_size };
+    let (records, schema) = (cursor.count()?, cursor.schema()?);
+    let values = schema.variables.iter().try_fold(0u64, |sum, variable| {
+        let times =
+            |count: u64, it: &Dimension| count.checked_mul(schema.dimensions.get(it.0)?.1.max(1));
+        sum.checked_add(variable.dimensions.iter().try_fold(1, times)?)
+    });
+    // So that no size or offset overflows.
+    values.filter(|values| *values < 1 << 56)?;
+    // The offsets in the file are not used, but must be those that its schema gives.
+    let layout = schema.layout_with(count_size);
+    let after_count = 4 + count_size..layout.header.len();
+    (start.get(after_count.clone())? == &layout.header[after_count])
+        .then_some((schema, layout, records))
+}
+
 impl Schema {
     /// Where this schema's variables lie in the file that has this `start`, and how many records that
     /// counts. `None` if it is about something else, or has a variable that would be left unwritten.
     pub(super) fn layout_in(&self, start: &[u8]) -> Option<(Layout, u64)> {
-        let (count_size, bytes) = match start.split_at_checked(4)? {
-            (b"CDF\x02", rest) => (4, rest),
-            (b"CDF\x05", rest) => (8, rest),
-            _ => return None,
-        };
-        let mut cursor = Cursor { bytes, count_size };
-        let (records, stored) = (cursor.count()?, cursor.schema()?);
+        let (stored, mut layout, records) = read_header(start)?;
         let is_wanted = |old| self.variables.iter().any(|new| new.continues(old));
         if (&stored.attributes, &stored.dimensions) != (&self.attributes, &self.dimensions)
             || !stored.variables.iter().all(is_wanted)
         {
-            return None;
-        }
-        // The offsets in the file are not used, but must be those that its schema gives.
-        let mut layout = stored.layout_with(count_size);
-        let after_count = 4 + count_size..layout.header.len();
-        if start.get(after_count.clone())? != &layout.header[after_count] {
             return None;
         }
         let place = |new: &Declaration| {

@@ -105,6 +105,11 @@ impl Dataset {
         }
     }
 
+    /// What a GeoTIFF says that its band holds.
+    pub fn description(&self) -> Option<&str> {
+        self.image.metadata.description.as_deref()
+    }
+
     /// Keeps the last window that was read, for a caller that asks for it again and again.
     pub fn cached(self) -> Self {
         let last_read = Some(Arc::default());

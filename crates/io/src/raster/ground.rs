@@ -1,6 +1,6 @@
 //! The size of a raster's cells on the ground.
 
-use super::crs::Kind;
+use super::crs::{Crs, Kind};
 use super::units::{Doubt, length_name};
 use super::{Dataset, Frame, Statistics};
 use crate::Error;
@@ -9,6 +9,14 @@ use crate::text::rounded;
 /// A length or an area within this share of that on the ground is true to scale.
 const TRUE_TO_SCALE: f64 = 0.005;
 const WARP: &str = "reproject it to a UTM zone with `gdalwarp -t_srs CRS IN OUT.tif`";
+
+impl Crs {
+    /// Roughly the metres on the ground in one unit of x and of y, in the middle of a grid.
+    pub fn middle_scale(&self, grid: &Frame) -> [f64; 2] {
+        let stated = self.ground_axes(grid.middle()).map(|(scale, _)| scale);
+        stated.unwrap_or([self.unit.unwrap_or(1.0); 2])
+    }
+}
 
 impl Dataset {
     /// The degrees in a unit of its coordinates, if those are longitude and latitude.

@@ -59,6 +59,7 @@ pub(super) struct Metadata {
     pub offset: Option<f64>,
     pub unit: Option<String>,
     pub positive_down: Option<bool>,
+    pub description: Option<String>,
 }
 
 pub(super) trait Samples: Send + Sync {

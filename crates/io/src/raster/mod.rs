@@ -48,7 +48,7 @@ pub(crate) use sidecars::Sidecars;
 pub use store::Store;
 pub use style::{Class, Classes, Style};
 pub use units::{Doubt, Quantity};
-pub use writer::{BandLabel, CompressedStrip, GeoTiffWriter, Strip};
+pub use writer::{BandLabel, CompressedStrip, GeoTiffWriter, Strip, geotiff};
 
 use crate::Result;
 

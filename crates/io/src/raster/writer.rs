@@ -27,7 +27,7 @@ const GEO_TEXT: u16 = 34737;
 const GDAL_METADATA: u16 = 42112;
 const GDAL_NODATA: u16 = 42113;
 
-/// What a band holds. Neither text is escaped for XML.
+/// What a band holds.
 #[derive(Clone, Copy)]
 pub struct BandLabel {
     pub name: &'static str,
@@ -59,12 +59,7 @@ pub struct CompressedStrip {
 impl GeoTiffWriter {
     /// Fails now if the file could not be written later. `frame` is in the units of `crs`.
     pub fn create(path: &Path, frame: &Frame, crs: &Crs, label: BandLabel) -> Result<Self> {
-        let layout = ImageBuilder::new(frame.cells[0] as u32, frame.cells[1] as u32)
-            .sample_type::<f32>()
-            .compression(Compression::Deflate)
-            .predictor(Predictor::FloatingPoint)
-            .strips(strip_height(frame));
-        let layout = tags(frame, crs, label).fold(layout, ImageBuilder::tag);
+        let layout = layout(frame, crs, label.name, label.unit);
         let mut tiff = checked(
             path,
             TiffWriter::new(Output::create(path)?, WriteOptions::auto()),
@@ -79,13 +74,41 @@ impl GeoTiffWriter {
 
     /// Each strip must come once, in any order.
     pub fn write(&mut self, strip: &CompressedStrip) -> Result<()> {
-        let index = (self.frame.cells[1] as u32 - strip.rows.end) / strip_height(&self.frame);
-        let written = (self.tiff).write_block_raw(&self.image, index as usize, &strip.bytes);
+        let index = strip.index_in(&self.frame);
+        let written = (self.tiff).write_block_raw(&self.image, index, &strip.bytes);
         checked(&self.path, written)
     }
 
     pub fn commit(self) -> Result<()> {
         checked(&self.path, self.tiff.finish())?.commit()
+    }
+}
+
+/// A whole GeoTIFF in memory, from its values row by row from the south. NaN stands for no data.
+pub fn geotiff(
+    frame: &Frame,
+    crs: &Crs,
+    name: &str,
+    unit: &str,
+    values: &[f32],
+) -> Result<Vec<u8>> {
+    let write = || {
+        let mut tiff = TiffWriter::new(io::Cursor::new(Vec::new()), WriteOptions::auto())?;
+        let image = tiff.add_image(layout(frame, crs, name, unit))?;
+        for rows in Strip::rows_of(frame) {
+            let (mut strip, width) = (Strip::new(frame, rows.clone()), frame.cells[0]);
+            rows.for_each(|row| strip.set_row(row, &values[row as usize * width..][..width]));
+            let strip = strip.compress();
+            tiff.write_block_raw(&image, strip.index_in(frame), &strip.bytes)?;
+        }
+        tiff.finish().map(io::Cursor::into_inner)
+    };
+    checked(Path::new(name), write())
+}
+
+impl CompressedStrip {
+    fn index_in(&self, frame: &Frame) -> usize {
+        ((frame.cells[1] as u32 - self.rows.end) / strip_height(frame)) as usize
     }
 }
 
@@ -166,11 +189,20 @@ fn strip_height(frame: &Frame) -> u32 {
 }
 
 /// Those of GeoTIFF and of GDAL.
-fn tags(frame: &Frame, crs: &Crs, label: BandLabel) -> impl Iterator<Item = Tag> {
+fn layout(frame: &Frame, crs: &Crs, name: &str, unit: &str) -> ImageBuilder {
+    let layout = ImageBuilder::new(frame.cells[0] as u32, frame.cells[1] as u32)
+        .sample_type::<f32>()
+        .compression(Compression::Deflate)
+        .predictor(Predictor::FloatingPoint)
+        .strips(strip_height(frame));
+    tags(frame, crs, name, unit).fold(layout, ImageBuilder::tag)
+}
+
+fn tags(frame: &Frame, crs: &Crs, name: &str, unit: &str) -> impl Iterator<Item = Tag> + use<> {
     use TagValue::{Ascii, Double, Short};
 
     let ([west, _, _, north], [dx, dy]) = (frame.edges(), frame.cell_size);
-    let BandLabel { name, unit } = label;
+    let [name, unit] = [name, unit].map(crate::text::escaped);
     let metadata = format!(
         "<GDALMetadata>\
          <Item name=\"DESCRIPTION\" sample=\"0\" role=\"description\">{name}</Item>\

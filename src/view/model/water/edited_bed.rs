@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Vec2, vec2};
 
-use crate::view::model::{Stroke, Tool, cells_as_vector};
+use crate::view::model::{Change, Stroke, Tool, cells_as_vector};
 use crate::water::Map;
 use crate::water::problem::Problem;
 
@@ -22,17 +22,21 @@ pub(super) struct EditedBed {
 }
 
 impl EditedBed {
-    pub fn new(problem: &Problem, strokes: &[Stroke]) -> Self {
+    pub fn new<'a>(problem: &Problem, changes: impl IntoIterator<Item = &'a Change>) -> Self {
         let mut edited_bed = Self {
             original: problem.bed.clone(),
             cells: problem.cells,
             cell_size: problem.cell_size.map(|length| length as f32).into(),
             rows: BTreeMap::new(),
         };
-        for stroke in strokes {
-            edited_bed.apply(stroke);
-        }
+        changes.into_iter().for_each(|it| edited_bed.make(it));
         edited_bed
+    }
+
+    /// Builds the walls and cuts the breaches of a change, if it has any.
+    pub fn make(&mut self, change: &Change) {
+        let strokes = change.strokes().iter().filter(|it| it.tool.edits_bed());
+        strokes.for_each(|stroke| self.apply(stroke));
     }
 
     /// The bed with all the edits.

@@ -102,18 +102,32 @@ impl Boundaries {
         [&self.west, &self.east, &self.south, &self.north]
     }
 
+    /// Each condition, with the key of its table.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn conditions(&mut self) -> impl Iterator<Item = (String, &mut Condition)> {
+        let lists = [
+            ("west", &mut self.west),
+            ("east", &mut self.east),
+            ("south", &mut self.south),
+            ("north", &mut self.north),
+            ("line", &mut self.line),
+        ];
+        let listed = lists.into_iter().flat_map(|(name, list)| {
+            (0..)
+                .map(move |index| format!("boundary.{name}.{index}"))
+                .zip(list)
+        });
+        listed.chain(
+            self.all
+                .iter_mut()
+                .map(|all| ("boundary.all".to_owned(), all)),
+        )
+    }
+
     #[cfg(feature = "viewer")]
     pub(super) fn series(&mut self) -> impl Iterator<Item = &mut Series> {
-        let edges = [
-            &mut self.west,
-            &mut self.east,
-            &mut self.south,
-            &mut self.north,
-            &mut self.line,
-        ];
-        let conditions = edges.into_iter().flatten().chain(&mut self.all);
-        conditions
-            .flat_map(|it| {
+        self.conditions()
+            .flat_map(|(_, it)| {
                 [
                     &mut it.level,
                     &mut it.discharge,

@@ -325,6 +325,12 @@ impl Description {
     pub(crate) fn set_raster_bed(&mut self, file: &str) {
         self.terrain.bed = Some(Spatial::File(file.to_owned()));
         self.terrain.manning.get_or_insert(Spatial::Number(0.0));
+        self.state_walls();
+    }
+
+    /// Says that the edges are walls if it says nothing of them. Rain on a raster bed needs that.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn state_walls(&mut self) {
         if is_default(&self.boundary) && self.terrain.nodata != Some(Nodata::Outfall) {
             self.boundary.all = Some(Kind::Wall.into());
         }

@@ -128,6 +128,11 @@ impl Conduits {
             (conduit.discharge, conduit.is_on) = (saved.discharge, saved.is_on.into());
         }
         self.conduits.write(0, &conduits)?;
+        self.report_anew(device, memory, state)
+    }
+
+    /// Reports the patches' cells in a state that no sweep has written.
+    pub fn report_anew(&self, device: &Device, memory: &Memory, state: usize) -> Result<()> {
         if memory.layout.slabs.len() == 1 {
             return Ok(());
         }

@@ -41,6 +41,7 @@ pub(super) fn open(contents: &Contents, options: &OpenOptions) -> Parsed<Image> 
         text(variable, "standard_name").is_some_and(|name| name.starts_with("sea_floor_depth"));
     let positive = text(variable, "positive").map(|way| way.eq_ignore_ascii_case("down"));
     let metadata = Metadata {
+        description: None,
         nodata: numbers(variable, "_FillValue"),
         scale: numbers(variable, "scale_factor").first().copied(),
         offset: numbers(variable, "add_offset").first().copied(),

@@ -165,6 +165,7 @@ fn band_metadata(xml: &str, band: usize) -> Parsed<Metadata> {
     Ok(Metadata {
         scale: item("scale").and_then(words::number),
         offset: item("offset").and_then(words::number),
+        description: item("description").map(str::to_owned),
         ..gdal_xml::noted(document.descendants().filter(applies), item("unittype"))
     })
 }
