@@ -40,7 +40,7 @@ pub(super) fn wrote(paths: &[PathBuf]) -> String {
     let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
     match paths.is_empty() {
         true => String::new(),
-        false => format!("\nWrote {}", paths.join(" and ")),
+        false => format!("\nWrote {}", paths.join(", ")),
     }
 }
 

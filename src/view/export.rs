@@ -10,13 +10,15 @@ use super::charts::Chart;
 use super::model::{Part, Quantity, SampleGrid, Side};
 use super::playback::{Playback, Source};
 use super::readback::{SampleBuffer, SampleRead};
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 
 /// The description of a map of two runs' difference starts so.
 pub(super) const DIFFERENCE: &str = "difference in ";
 /// So many cells are read at a time, in no more rows than one launch can have.
 const BAND_CELLS: u32 = 1 << 20;
 const MOST_ROWS: u32 = 1 << 15;
+/// A map is made in memory. A nest and its parent have very many cells on one grid.
+const MOST_CELLS: u64 = 1 << 28;
 
 /// A row for each x that any line has. Of several values at one x, as after an edit, it has the last.
 pub(super) fn csv(chart: &Chart) -> Vec<u8> {
@@ -57,6 +59,12 @@ impl MapExport {
         quantity: &'static Quantity,
         side: Side,
     ) -> Result<Self> {
+        let [nx, ny] = run.cells;
+        if u64::from(nx) * u64::from(ny) > MOST_CELLS {
+            return Err(Error::Usage(format!(
+                "A map of {nx} × {ny} cells is over the limit of {MOST_CELLS}."
+            )));
+        }
         Ok(Self {
             quantity,
             side,

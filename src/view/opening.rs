@@ -5,11 +5,11 @@ use std::path::Path;
 
 use marsilea_io::archive::unpack;
 use marsilea_io::checkpoint::{Reader, starts_as_checkpoint};
-use marsilea_io::raster::{OpenOptions, is_raster};
+use marsilea_io::raster::{Dataset, OpenOptions, is_raster};
 use marsilea_io::text::{decode, quoted};
 
-use super::model::File;
 use super::model::water::{FileCache, Source};
+use super::model::{File, Quantity};
 use super::platform::Input;
 use super::results::{self, FIELDS, Problem, SUMMARY, Shown};
 use super::setup::Setup;
@@ -88,13 +88,17 @@ pub(super) async fn open(inputs: &[Input]) -> Result<Setup> {
 pub(super) fn open_in_memory(files: Vec<File>) -> Result<Setup> {
     let kinds = files.iter().map(|(name, _)| (kind_by_name(name), name));
     let (kind, name) = kinds.min_by_key(|(kind, _)| *kind).unzip();
-    let (name, source) = (name.cloned().unwrap_or_default(), Source::Memory(files));
+    let has_frames = files.iter().any(|(name, _)| name == FIELDS);
+    let (name, cache) = (
+        name.cloned().unwrap_or_default(),
+        FileCache::new(Source::Memory(files)),
+    );
+    let is_terrain = || !has_frames && map_of_ours(&name, &cache).is_none();
     match kind {
-        Some(FileKind::Mosaic | FileKind::Raster) => {
-            Setup::of_terrain(&name, FileCache::new(source))
+        Some(FileKind::Mosaic | FileKind::Raster) if is_terrain() => {
+            Setup::of_terrain(&name, cache)
         }
         Some(kind @ (FileKind::Scenario | FileKind::Deck)) => {
-            let cache = FileCache::new(source);
             Ok(Setup::of_problem(parse(kind, &name, &cache)?, cache))
         }
         _ => Err(Error::Usage(
@@ -161,12 +165,15 @@ async fn open_one(kind: FileKind, file: &Input, inputs: &[Input]) -> Result<Setu
     Ok(Setup::of_results(Shown::one(results), None))
 }
 
+fn map_of_ours(name: &str, cache: &FileCache) -> Option<(&'static Quantity, Dataset)> {
+    // Terrain may need options that only a scenario gives, so an error is left for that to report.
+    let dataset = cache.raster(name, &OpenOptions::default()).ok()?;
+    Some((results::quantity_of(&dataset)?, dataset))
+}
+
 async fn open_raster(file: &Input, inputs: &[Input]) -> Result<Setup> {
     let (name, cache) = (file.file_name(), cache_for(file, inputs).await?);
-    // Terrain may need options that only a scenario gives, so an error is left for that to report.
-    let dataset = cache.raster(&name, &OpenOptions::default()).ok();
-    let Some((quantity, dataset)) = dataset.and_then(|it| Some((results::quantity_of(&it)?, it)))
-    else {
+    let Some((quantity, dataset)) = map_of_ours(&name, &cache) else {
         return Setup::of_terrain(&name, cache);
     };
     let mut run = None;

@@ -71,12 +71,17 @@ fn mistakes_are_explained() {
 #[test]
 fn results_are_drawn_at_a_time_and_compared() {
     let Some(folder) = folder() else { return };
-    let scenario = |depth| format!("end_time = 4.0\ngrid = {{ cells = [20, 10], cell_size = 5 }}\ninitial.depth = {depth}\noutput.every = 1");
+    let scenario = |depth| {
+        format!(
+            "end_time = 4.0\ngrid = {{ cells = [20, 10], cell_size = 5 }}\ninitial.depth = {depth}\noutput.every = 1"
+        )
+    };
     for (name, depth) in [("valley", 1), ("deeper", 2)] {
-        folder.write(&format!("{name}.toml"), &scenario(depth));
+        folder.write(&format!("{name}.toml"), scenario(depth));
         folder.run(&format!("water {name}.toml")).done();
     }
-    let view = |words: &str| folder.run(&format!("view {words} --window 400x400 --screenshot a.png"));
+    let view =
+        |words: &str| folder.run(&format!("view {words} --window 400x400 --screenshot a.png"));
     view("valley").ended(0, "step 0, time 0");
     view("valley/ --time 2.2").ended(0, "frame 2, time 2");
     view("valley/ deeper --difference --show max_depth").ended(0, "frame 4");
@@ -163,7 +168,9 @@ fn window_draws_and_obeys_the_mouse_and_keys() {
     // The key that left the deck has not lost its blast.
     let decks = saved(".in").count();
     tool(&folder, "xdotool key ctrl+z");
-    eventually("the deck", || tool(&folder, "xdotool search --name circle_walls").trim() == id);
+    eventually("the deck", || {
+        tool(&folder, "xdotool search --name circle_walls").trim() == id
+    });
     tool(&folder, "xdotool key e");
     eventually("another deck", || saved(".in").count() > decks);
     let last = folder.read(&format!("circle_walls-{}.in", decks + 2));

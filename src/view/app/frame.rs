@@ -8,6 +8,11 @@ use crate::view::session::Session;
 use crate::view::state::State;
 use crate::view::ui;
 
+/// What the screen is to be cleared to before each frame.
+pub fn background() -> [f32; 4] {
+    ui::BACKGROUND.to_normalized_gamma_f32()
+}
+
 pub fn start(context: &Context, gpu: &RenderState, session: Session) -> Result<State> {
     ui::set_style(context);
     State::new(context, gpu, session)

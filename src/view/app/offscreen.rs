@@ -83,12 +83,16 @@ impl Painter {
         let mut renderer = self.gpu.renderer.write();
         let mut encoder = device.create_command_encoder(&Default::default());
         let commands = renderer.update_buffers(device, queue, &mut encoder, &meshes, &screen);
+        let [r, g, b, a] = frame::background().map(f64::from);
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &target.create_view(&Default::default()),
                 resolve_target: None,
                 depth_slice: None,
-                ops: Default::default(),
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+                    store: wgpu::StoreOp::Store,
+                },
             })],
             ..Default::default()
         });

@@ -143,6 +143,10 @@ fn focused_control(tree: &accesskit::TreeUpdate) -> Option<String> {
 }
 
 impl eframe::App for Page {
+    fn clear_color(&self, _: &eframe::egui::Visuals) -> [f32; 4] {
+        frame::background()
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let state = &mut self.state;
         if let Some(why) = state.lost.get() {

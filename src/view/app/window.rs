@@ -53,12 +53,19 @@ pub(crate) fn run(mut session: Session, adapter: Option<String>, size: [u32; 2])
 }
 
 fn no_window(error: eframe::Error) -> Error {
+    // winit puts the place in its own source before the cause.
+    let error = error.to_string();
+    let cause = error.rsplit(": ").next().unwrap_or_default();
     Error::NoDevice(format!(
-        "no window could be opened: {error}\n  `--steps N --screenshot FILE.png` needs no display"
+        "no window could be opened: {cause}\n  `--steps N --screenshot FILE.png` needs no display"
     ))
 }
 
 impl eframe::App for Window {
+    fn clear_color(&self, _: &eframe::egui::Visuals) -> [f32; 4] {
+        frame::background()
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if self.state.lost.get().is_some() {
             return ui.ctx().send_viewport_cmd(ViewportCommand::Close);

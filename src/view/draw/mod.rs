@@ -101,6 +101,18 @@ impl Projection<'_> {
         }
     }
 
+    /// The part of its rectangle that the grid can be in.
+    pub fn grid_rect(&self) -> Rect {
+        let (visible, shape) = (self.visible(), self.run.domain.shape());
+        let [a, b] = [visible.min, visible.max]
+            .map(|it| (self.appearance.map).position_of(self.rect, shape, it.to_vec2()));
+        if self.appearance.in_3d {
+            self.rect
+        } else {
+            Rect::from_two_pos(a, b)
+        }
+    }
+
     /// `None` off the grid.
     pub fn place_at(&self, position: Pos2) -> Option<Vec2> {
         let shape = self.run.domain.shape();

@@ -10,7 +10,7 @@ use super::*;
 fn everything_can_be_reached_on_a_phone_and_nothing_covers_its_picture() {
     let folder = hillside();
     for (size, least) in [
-        (PHONE, 360.0),
+        (PHONE, PHONE.y / 2.0),
         (vec2(844.0, 390.0), 300.0),
         (vec2(932.0, 430.0), 340.0),
     ] {
@@ -89,6 +89,7 @@ fn every_control_has_a_name_and_tab_reaches_it() {
         unreached.retain(|(id, _)| focused.as_ref().is_none_or(|(focused, _)| focused != id));
     }
     assert_eq!(unreached, []);
+    assert_eq!(user.state().session.setup.settings.changes().count(), 0);
 }
 
 #[test]

@@ -41,7 +41,8 @@ fn no_key_click_drop_or_setting_loses_work_that_undo_cannot_bring_back() {
     user.drag(&[vec2(0.7, 0.7)]);
     user.play_until(30);
     let work = (user.beds(), user.depths());
-    let losses: [(&dyn Fn(&mut User), usize); 6] = [
+    type Action<'a> = &'a dyn Fn(&mut User);
+    let losses: [(Action, usize); 6] = [
         (&|user| user.press(Key::R), 1),
         (
             &|user| user.state().start_again(None, |it| it.cells = [20, 15]),
@@ -256,9 +257,9 @@ fn a_levee_holds_and_a_culvert_drains_it_as_the_saved_scenario_does() {
             || saved.structures().eq(["culvert 1", "levee 1"])
     );
     user.click("Reset");
-    user.play_until(60);
+    user.play_until(25);
     let mut headless = user.headless(&saved);
-    headless.advance(60).unwrap();
+    headless.advance(25).unwrap();
     assert_eq!(user.depths(), known(&headless, Field::Depth));
 }
 

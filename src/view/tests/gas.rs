@@ -190,11 +190,11 @@ fn a_plot_shows_its_values_under_the_pointer() {
     user.harness
         .hover_at(title.left_bottom() + vec2(80.0, 60.0));
     user.wait();
-    user.harness.get_by_label("— density: 1");
+    user.harness.get_by_label("— density: 1.000");
     user.harness
         .hover_at(title.left_bottom() + vec2(250.0, 60.0));
     user.wait();
-    user.harness.get_by_label("— density: 0.125");
+    user.harness.get_by_label("— density: 0.1250");
 }
 
 #[test]

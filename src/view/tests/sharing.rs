@@ -18,7 +18,7 @@ fn a_link_opens_the_same_experiment_with_its_own_files() {
     user.drag(&[vec2(0.4, 0.1), vec2(0.4, 0.9)]);
     user.click("Reset");
     user.play_until(12);
-    user.set("Rain (mm/h)", "200");
+    user.set("Roughness n", "0.08");
     user.play_until(25);
     user.click("Pour");
     user.drag(&[vec2(0.7, 0.7), vec2(0.8, 0.7)]);

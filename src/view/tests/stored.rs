@@ -209,6 +209,12 @@ fn damaged_and_incomplete_results_are_explained() {
     )
     .unwrap();
     assert!(refusal(&["f.pvd"]).contains("f_0.vti is missing"));
+    let map = (
+        "depth.tif".to_owned(),
+        std::fs::read(path("a/max_depth.tif")).unwrap(),
+    );
+    std::fs::write(path("a.zip"), marsilea_io::archive::pack(&[map]).unwrap()).unwrap();
+    assert!(refusal(&["a.zip"]).contains("unpack it"));
     std::fs::create_dir(path("empty")).unwrap();
     assert!(refusal(&["empty"]).contains("no file"));
 

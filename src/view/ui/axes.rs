@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use eframe::egui::epaint::TextShape;
-use eframe::egui::{Align2, Color32, Painter, Rect, Stroke, pos2, vec2};
+use eframe::egui::{Align2, Color32, Painter, Stroke, pos2, vec2};
 use marsilea_io::image::ticks;
 use marsilea_io::text::rounded;
 
@@ -18,16 +18,9 @@ const TICK: f32 = 4.0;
 
 pub(super) fn show(view: Projection, kind: &Kind, painter: &Painter) {
     let (visible, domain) = (view.visible(), view.run.domain);
-    let corners = [visible.min, visible.max].map(|place| view.position_of(place.to_vec2()));
-    let ([Some(south_west), Some(north_east)], false) = (corners, view.appearance.in_3d) else {
-        return;
-    };
-    let (map, stroke) = (
-        Rect::from_two_pos(south_west, north_east),
-        Stroke::new(1.0, FAINT),
-    );
+    let (map, stroke) = (view.grid_rect(), Stroke::new(1.0, FAINT));
     let [low, high] = [visible.min, visible.max].map(|place| domain.coordinates(place.to_vec2()));
-    if !map.is_positive() || (0..2).any(|axis| low[axis] >= high[axis]) {
+    if view.appearance.in_3d || !map.is_positive() || (0..2).any(|axis| low[axis] >= high[axis]) {
         return;
     }
     for axis in 0..2 {

@@ -1,13 +1,32 @@
 //! The pictures, and what the mouse and fingers do to the view.
 
 use eframe::egui::{
-    Color32, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, pos2, vec2,
+    Color32, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, vec2,
 };
 
 use super::{axes, footer, overlay, tools};
 use crate::view::draw::Projection;
 use crate::view::model::Gesture;
 use crate::view::state::State;
+
+/// Sets the device to work on the picture, so that it does that while the panels are laid out.
+/// Not if there is any input, which might move the view and so have it drawn twice.
+pub(super) fn draw_ahead(state: &mut State, ui: &Ui) {
+    let is_undisturbed = ui.input(|input| input.events.is_empty());
+    let (Some(run), [picture], true) = (&state.run, &mut state.pictures[..], is_undisturbed) else {
+        return;
+    };
+    let view = Projection {
+        rect: state.pointer.picture,
+        appearance: &state.session.appearance,
+        run,
+    };
+    if run.readback.is_some()
+        && let Err(error) = picture.draw(view, state.session.sides()[0], ui.pixels_per_point())
+    {
+        state.with_run(|_| Err(error));
+    }
+}
 
 pub(super) fn show(state: &mut State, ui: &mut Ui) {
     let (canvas, sides) = (ui.available_rect_before_wrap(), state.session.sides());
@@ -49,9 +68,12 @@ pub(super) fn show(state: &mut State, ui: &mut Ui) {
         };
         match state.pictures[index].draw(view, side, ui.pixels_per_point()) {
             Ok(Some(texture)) => {
-                let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+                // Only the part with the grid in it, since a data-centre GPU fills pixels slowly.
+                let part = view.grid_rect().expand(1.0).intersect(view.rect);
+                let share = |at: Pos2| ((at - view.rect.min) / view.rect.size()).to_pos2();
+                let in_texture = Rect::from_min_max(share(part.min), share(part.max));
                 ui.painter()
-                    .image(texture, view.rect, whole, Color32::WHITE);
+                    .image(texture, part, in_texture, Color32::WHITE);
                 axes::show(view, state.session.kind(), ui.painter());
                 overlay::show(state, view, index, response);
                 if index == 0 {
@@ -77,24 +99,24 @@ pub(super) fn show(state: &mut State, ui: &mut Ui) {
 fn panes(state: &State, area: Rect, count: usize) -> Vec<Rect> {
     let scale = |size: Vec2| (size / state.session.setup.domain().shape()).min_elem();
     let halves = [vec2(0.5, 1.0), vec2(1.0, 0.5)].map(|share| area.size() * share);
-    let parts = match count {
-        1 => vec![area],
-        _ if scale(halves[0]) >= scale(halves[1]) => {
-            <[_; 2]>::from(area.split_left_right_at_fraction(0.5)).into()
-        }
-        _ => <[_; 2]>::from(area.split_top_bottom_at_fraction(0.5)).into(),
+    let size = match count {
+        1 => area.size(),
+        _ if scale(halves[0]) >= scale(halves[1]) => halves[0],
+        _ => halves[1],
     };
     let margin = if state.session.appearance.in_3d {
         0.0
     } else {
         axes::MARGIN
     };
-    let inside =
-        |part: Rect| Rect::from_min_max(part.min + vec2(margin, 0.0), part.max - vec2(0.0, margin));
-    parts
-        .into_iter()
-        .map(|part| inside(Rect::from_min_max(part.min.round(), part.max.round())))
-        .collect()
+    let corners = [area.min, area.max - size].into_iter().take(count);
+    let pane = |corner: Pos2| {
+        Rect::from_min_size(
+            corner.round() + vec2(margin, 0.0),
+            size.floor() - Vec2::splat(margin),
+        )
+    };
+    corners.map(pane).collect()
 }
 
 fn move_view(state: &mut State, response: &Response) {

@@ -15,14 +15,14 @@ mod style;
 mod tools;
 
 use eframe::egui::{
-    Align, CentralPanel, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui, Vec2,
+    Align, CentralPanel, Color32, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui, Vec2,
 };
 
-pub(super) use style::set_style;
+pub(super) use style::{BACKGROUND, set_style};
 
 use super::events::Message;
 use super::state::State;
-use style::{ALARM, BACKGROUND, CONTROL, PANEL, scroll_area};
+use style::{ALARM, CONTROL, PANEL, scroll_area};
 
 /// What a window has room for.
 #[derive(Clone, Copy)]
@@ -48,6 +48,7 @@ impl Room {
 }
 
 pub(super) fn show(state: &mut State, ui: &mut Ui) {
+    canvas::draw_ahead(state, ui);
     keys::handle(state, ui.ctx());
     let frame = Frame::new()
         .fill(PANEL)
@@ -56,8 +57,8 @@ pub(super) fn show(state: &mut State, ui: &mut Ui) {
         panels(state, ui, frame);
     }
     message(state, ui, frame);
-    let centre = CentralPanel::no_frame().frame(Frame::new().fill(BACKGROUND));
-    centre.show(ui, |ui| canvas::show(state, ui));
+    // The window has been cleared to its background.
+    CentralPanel::no_frame().show(ui, |ui| canvas::show(state, ui));
     dialogs::show(state, ui.ctx());
 }
 
@@ -84,7 +85,7 @@ fn panels(state: &mut State, ui: &mut Ui, frame: Frame) {
     }
     (Panel::bottom("controls").frame(frame)).show(ui, |ui| controls::show(state, ui, room));
     if room.caption {
-        let caption = Panel::top("caption").frame(frame.fill(BACKGROUND));
+        let caption = Panel::top("caption").frame(frame.fill(Color32::TRANSPARENT));
         caption.show_separator_line(false).show(ui, |ui| {
             let text = RichText::new(&state.session.setup.caption);
             ui.label(if room.settings { text } else { text.small() });

@@ -85,7 +85,9 @@ fn dials(state: &mut State, ui: &mut Ui) {
             .custom_formatter(|value, _| rounded(value, 3))
             .text(label);
         let response = ui.add_enabled(state.can_edit(), slider);
-        if controls::is_let_go(state, &response, Some(control.clone()), value) && value != before {
+        // Its field gives back the digits that it showed whenever the focus passes through it.
+        let is_new = value != before && rounded(before, 3).parse() != Ok(value);
+        if controls::is_let_go(state, &response, Some(control.clone()), value) && is_new {
             state.make(Change::Set(control, value), false);
         }
     }

@@ -8,7 +8,7 @@ use eframe::egui::{
 };
 use marsilea_io::text::rounded;
 
-pub(super) const BACKGROUND: Color32 = Color32::from_rgb(13, 16, 22);
+pub const BACKGROUND: Color32 = Color32::from_rgb(13, 16, 22);
 pub(super) const PANEL: Color32 = Color32::from_rgb(24, 28, 37);
 pub(super) const CONTROL: Color32 = Color32::from_rgb(42, 48, 61);
 pub(super) const ACCENT: Color32 = Color32::from_rgb(24, 110, 160);
