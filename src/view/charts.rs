@@ -18,6 +18,8 @@ pub(super) struct Chart {
     pub lines: Vec<Line>,
     /// How many more there are.
     pub left_out: usize,
+    /// The time of the stored frame that is on show.
+    pub now: Option<f64>,
 }
 
 pub(super) struct Line {
@@ -51,10 +53,11 @@ pub(super) fn all(session: &Session, run: &Playback, whole: bool) -> Vec<Chart> 
             x_label: with_unit("time", kind.time_unit.trim()),
             lines: series[..count].iter().map(line).collect(),
             left_out: series.len() - count,
+            now: run.time().filter(|_| run.live().is_none()),
         }));
     };
     let at_gauges = format!("{} at the gauges", kind.gauge_quantity.label());
-    let through = "Discharge (m³/s) through sections and structures".to_owned();
+    let through = "Discharge (m³/s)".to_owned();
     match &run.source {
         Source::Live(live) => {
             let (records, names) = (&live.records, gauges.iter().map(|gauge| &gauge.name));
@@ -165,6 +168,7 @@ fn line_out(session: &Session, run: &Playback, readback: &Readback) -> Chart {
         ),
         lines,
         left_out: 0,
+        now: None,
     }
 }
 

@@ -25,6 +25,8 @@ pub(super) struct Tracers {
 pub(super) struct Tracer {
     pub place: Vec2,
     pub velocity: Vec2,
+    /// From 0 to 1. A small picture shows only the lower ones.
+    pub rank: f32,
     moves_left: u32,
 }
 
@@ -125,13 +127,14 @@ impl Tracers {
             for _ in tracers.len()..wanted {
                 self.placed = self.placed.wrapping_add(1);
                 // Multiples of numbers that are far from any ratio scatter evenly, with no pattern.
-                let [which, x, y, life] = [0.856_675, 0.733_892, 0.628_707, 0.538_597]
+                let [which, x, y, rank] = [0.856_675, 0.733_892, 0.628_707, 0.538_597]
                     .map(|step: f64| (step * f64::from(self.placed)).fract() as f32);
                 let index = moving[((which * moving.len() as f32) as usize).min(moving.len() - 1)];
                 let place = flow.place_of(index) + 0.98 * vec2(x - 0.5, y - 0.5) * spacing;
                 tracers.push(Tracer {
                     velocity: flow.velocity_at(place),
-                    moves_left: 1 + (LIFE as f32 * (0.3 + life)) as u32,
+                    moves_left: 1 + (LIFE as f32 * (1.3 - rank)) as u32,
+                    rank,
                     place,
                 });
             }

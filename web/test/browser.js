@@ -145,6 +145,7 @@ class Visit {
   /** Tabs to a control, by what a screen reader is told of it. */
   async focus(name) {
     const heard = [];
+    await this.frames();
     while (heard.length < 90) {
       await this.page.keyboard.press("Tab");
       await this.frames();

@@ -143,41 +143,54 @@ visiting("each save is one file with its own terrain", "sod", {}, async (visit, 
   const saves = [];
   for (const across of [0.45, 0.56]) {
     await visit.drag([across, 0.3], [across, 0.7]);
-    saves.push([await visit.download("e"), (await visit.reset()).totals[0]]);
+    const bytes = await visit.download("e");
+    await page.keyboard.press("r");
+    const { totals } = await visit.until((it) => !it.message && it.step === 6 && it.at_rest);
+    saves.push([bytes, totals[0]]);
   }
   assert.ok(saves[1][1] < 0.99 * saves[0][1], "each wall takes the place of some water");
   for (const [index, [bytes, volume]] of saves.entries()) {
     await visit.openFiles({ "bad.in": "" });
     await visit.until((status) => status.error);
     await visit.openFiles({ [`pond-saved (${index}).zip`]: bytes });
-    const { totals } = await visit.until((status) => !status.error && status.step === 6 && status.at_rest);
+    const { totals } = await visit.until(
+      (status) => !status.error && status.step === 6 && status.at_rest,
+    );
     assertNear([totals[0] / volume], [1], 1e-4);
   }
 });
 
-visiting("a link opens the same experiment, unless it is damaged", "sod", {}, async (visit, page) => {
-  await openPond(visit);
-  for (const key of [",", ",", "q", "9"]) await page.keyboard.press(key);
-  await visit.until((status) => status.step === 4 && status.at_rest);
-  await page.mouse.click(...(await visit.point(0.5, 0.5)));
-  await visit.until((status) => status.changes === 1 && status.at_rest);
-  await page.keyboard.press("Space");
-  const mine = await visit.until((status) => status.step === 6 && status.at_rest);
-  assert.ok(mine.totals[1] > 0, "the inflow has run for two steps");
-  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
-  await page.keyboard.press("l");
-  await visit.until((status) => status.link);
-  const link = await page.evaluate(() => navigator.clipboard.readText());
-  assert.equal(link, page.url());
+visiting(
+  "a link opens the same experiment, unless it is damaged",
+  "sod",
+  {},
+  async (visit, page) => {
+    await openPond(visit);
+    for (const key of [",", ",", "q", "9"]) await page.keyboard.press(key);
+    await visit.until((status) => status.step === 4 && status.at_rest);
+    await page.mouse.click(...(await visit.point(0.5, 0.5)));
+    await visit.until((status) => status.changes === 1 && status.at_rest);
+    await page.keyboard.press("Space");
+    const mine = await visit.until((status) => status.step === 6 && status.at_rest);
+    assert.ok(mine.totals[1] > 0, "the inflow has run for two steps");
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await page.keyboard.press("l");
+    await visit.until((status) => status.link);
+    const link = await page.evaluate(() => navigator.clipboard.readText());
+    assert.equal(link, page.url());
 
-  const pupil = await browser.visit(link.split("#")[1]);
-  const theirs = await pupil.until((status) => status.step === 6 && status.at_rest);
-  assert.deepEqual([theirs.name, theirs.quantity, theirs.totals], ["pond", "level", mine.totals]);
-  await pupil.page.evaluate((cut) => location.assign(cut), link.slice(0, -40));
-  const refused = await pupil.until((status) => status.error);
-  assert.deepEqual([refused.name, /damaged/.test(refused.error), pupil.faults], ["pond", true, []]);
-  await pupil.page.close();
-});
+    const pupil = await browser.visit(link.split("#")[1]);
+    const theirs = await pupil.until((status) => status.step === 6 && status.at_rest);
+    assert.deepEqual([theirs.name, theirs.quantity, theirs.totals], ["pond", "level", mine.totals]);
+    await pupil.page.evaluate((cut) => location.assign(cut), link.slice(0, -40));
+    const refused = await pupil.until((status) => status.error);
+    assert.deepEqual(
+      [refused.name, /damaged/.test(refused.error), pupil.faults],
+      ["pond", true, []],
+    );
+    await pupil.page.close();
+  },
+);
 
 visiting("results are opened, and a map and a plot are saved", "sod", {}, async (visit, page) => {
   await writeFile(join(folder, "bowl.asc"), bowl());
@@ -206,6 +219,88 @@ visiting("results are opened, and a map and a plot are saved", "sod", {}, async 
   const opened = await visit.until((status) => status.quantity === "max_depth" && status.at_rest);
   assert.deepEqual([opened.error, opened.totals], [null, []]);
 });
+
+/** A dam break in 100 cells of 10 m, with a gauge on the line between two of them. */
+const CHANNEL = `steps = 12
+grid = { cells = [100, 30], cell_size = 10 }
+initial = { depth = 1, region = [{ rectangle = [0, 0, 500, 300], depth = 2 }] }
+gauge = [{ name = "line", at = [530, 150] }]`;
+
+visiting(
+  "a gauge is the run's own, and a run goes on past its end",
+  "sod",
+  {},
+  async (visit, page) => {
+    await writeFile(join(folder, "channel.toml"), CHANNEL);
+    marsilea("water", "channel.toml", "--backend", "cpu", "--checkpoint", "channel.saved");
+    const levels = (table) =>
+      String(table)
+        .trim()
+        .split("\n")
+        .slice(1)
+        .map((row) => Number(row.split(",")[1]));
+    const expected = levels(await readFile(join(folder, "channel", "gauges.csv")));
+    await visit.pause();
+    await visit.openFiles({ "channel.toml": CHANNEL });
+    const end = await visit.until((it) => it.name === "channel" && it.step === 12 && it.at_rest);
+    await visit.focus("Save as CSV: Level (m) at the gauges");
+    const seen = levels(await visit.download("Enter"));
+    assert.ok(seen.length === 13 && seen[12] > 1.3);
+    assertNear(seen, expected, 1e-4);
+
+    await visit.focus("Scheme and resolution");
+    await page.keyboard.press("Enter");
+    await visit.focus("Go on past the end");
+    await page.keyboard.press("Space");
+    await visit.until((status) => {
+      assert.ok(status.time >= end.time);
+      return status.step > 12;
+    });
+
+    await page.keyboard.press("Escape");
+    await visit.pause();
+    const saved = await readFile(join(folder, "channel.saved"));
+    await visit.openFiles({ "channel.saved": saved, "channel.toml": CHANNEL });
+    const opened = await visit.until((status) => status.totals.length === 0 && status.at_rest);
+    assertNear([opened.time], [end.time], 1e-4);
+  },
+);
+
+visiting("a plot shows its values under the pointer", "sod", {}, async (visit, page) => {
+  await visit.pause();
+  await visit.reset();
+  // The legend of the first plot, which has the densities on the two sides of the diaphragm.
+  const legend = async (x) => {
+    await page.mouse.move(x, 270);
+    await visit.frames();
+    return page.screenshot({ clip: { x: 700, y: 330, width: 200, height: 40 } });
+  };
+  const [left, right] = [await legend(700), await legend(850)];
+  assert.ok(!left.equals(right) && left.equals(await legend(700)));
+});
+
+visiting(
+  "runoff only tints the ground, and poured water is counted",
+  "sod",
+  {},
+  async (visit, page) => {
+    await visit.pause();
+    const films = `steps = 1
+grid = { cells = [60, 30], cell_size = 10 }
+initial.region = [
+  { rectangle = [200, 0, 400, 300], depth = 0.015 },
+  { rectangle = [400, 0, 600, 300], depth = 1 },
+]`;
+    await visit.openFiles({ "films.toml": films });
+    const start = await visit.until((status) => status.name === "films" && status.at_rest);
+    const dry = await visit.colour(0.2, 0.5);
+    assertNear(await visit.colour(0.5, 0.5), dry, 20);
+    assert.ok((await visit.colour(0.8, 0.5))[0] < dry[0] - 60);
+    await page.mouse.click(...(await visit.point(0.2, 0.5)));
+    const { totals } = await visit.until((status) => status.totals[1] > 0 && status.at_rest);
+    assertNear([totals[0] - totals[1]], [start.totals[0]], 0.1);
+  },
+);
 
 function refusePickers() {
   HTMLInputElement.prototype.showPicker = () => {

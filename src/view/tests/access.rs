@@ -119,3 +119,19 @@ fn a_wall_is_built_and_read_with_the_keyboard_alone() {
     let value = user.harness.get_by_label("The flow").value().unwrap();
     assert!(value.contains("at (1220.0, 2180.0)"), "{value}");
 }
+
+#[test]
+fn a_menu_is_opened_and_used_with_the_keyboard() {
+    let mut user = or_skip!(User::new(example("sod"), PHONE));
+    user.harness.get_by_label("Menu").focus();
+    user.wait();
+    user.press(Key::Enter);
+    for _ in 0..20 {
+        if user.harness.get_by_label("Keys").is_focused() {
+            break;
+        }
+        user.press(Key::Tab);
+    }
+    user.press(Key::Enter);
+    user.harness.get_by_label("Play or pause");
+}

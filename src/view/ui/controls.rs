@@ -1,7 +1,8 @@
 //! The bar below the picture: the tools, playing, the time slider, and a hint.
 
 use eframe::egui::{
-    Button, ComboBox, DragValue, Label, Response, RichText, Slider, Stroke, Ui, lerp, vec2,
+    Align, Button, ComboBox, DragValue, Label, Layout, Response, RichText, Slider, Stroke, Ui,
+    lerp, vec2,
 };
 use marsilea_io::text::rounded;
 
@@ -110,8 +111,29 @@ fn playing(state: &mut State, ui: &mut Ui, room: Room) {
         let in_3d = &mut state.session.appearance.in_3d;
         *in_3d ^= ui.add(Button::new("3-D").selected(*in_3d)).clicked();
     }
+    // A row wraps only before something whose width it is told.
+    let slot = |ui: &mut Ui, width: f32, contents: &mut dyn FnMut(&mut Ui)| {
+        let size = vec2(width, ui.spacing().interact_size.y);
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_size(size);
+            ui.spacing_mut().slider_width = width - 74.0;
+            contents(ui);
+        });
+    };
+    slot(ui, if room.settings { 150.0 } else { 120.0 }, &mut |ui| {
+        speed(state, ui)
+    });
+    if room.settings && state.session.is_computed() {
+        slot(ui, 150.0, &mut |ui| match state.session.tool {
+            tool if tool.adds() => amount(state, ui),
+            tool if tool.has_brush() => brush(state, ui),
+            _ => {}
+        });
+    }
+}
+
+fn speed(state: &mut State, ui: &mut Ui) {
     ui.spacing_mut().interact_size.y = 20.0;
-    ui.spacing_mut().slider_width = if room.settings { 80.0 } else { 56.0 };
     let name = match state.session.speed {
         speed if speed == *SPEEDS.end() => "Full speed".to_owned(),
         speed @ 0.. => format!("Speed {}", 1 << speed),
@@ -119,12 +141,6 @@ fn playing(state: &mut State, ui: &mut Ui, room: Room) {
     };
     let slider = Slider::new(&mut state.session.speed, SPEEDS);
     ui.add(slider.show_value(false).text(name));
-    if room.settings {
-        amount(state, ui);
-        if state.session.tool.has_brush() && !state.session.tool.adds() {
-            brush(state, ui);
-        }
-    }
 }
 
 pub(super) fn brush(state: &mut State, ui: &mut Ui) {

@@ -9,6 +9,8 @@ use crate::view::tracers::Flow;
 const ARROW_SPACING: f32 = 28.0;
 const ARROW_LENGTH: f32 = 24.0;
 const TAIL_LENGTH: f32 = 15.0;
+/// A picture of so many square points shows every tracer.
+const FULL_AREA: f32 = 5e5;
 const SHADOW: Color32 = Color32::from_black_alpha(150);
 
 /// `index` is the picture's, among the session's sides.
@@ -30,7 +32,10 @@ pub(super) fn show(view: Projection, index: usize, painter: &Painter) {
     };
     let mut mesh = Mesh::default();
     if appearance.tracers {
-        let tracers = run.tracers.sides.get(index).into_iter().flatten();
+        // On a small picture, all of them would hide the water.
+        let share = (view.grid_rect().area() / FULL_AREA).min(1.0);
+        let all = run.tracers.sides.get(index).into_iter().flatten();
+        let tracers = all.filter(|tracer| tracer.rank <= share);
         for (at, along) in tracers.filter_map(|it| on_screen(it.place, it.velocity)) {
             let tail = at - (2.0 * along.normalized() + TAIL_LENGTH * along);
             for (width, colour) in [(2.2, SHADOW), (1.3, Color32::WHITE)] {

@@ -1,7 +1,7 @@
 //! Drawing the charts.
 
 use eframe::egui::{Align, Button, Color32, Label, Layout, RichText, Sense, TextStyle, Ui, vec2};
-use egui_plot::{AxisHints, GridInput, GridMark, Line, LineStyle, Plot};
+use egui_plot::{AxisHints, GridInput, GridMark, Line, LineStyle, Plot, VLine};
 use marsilea_io::image::ticks;
 use marsilea_io::text::rounded;
 
@@ -77,6 +77,9 @@ fn plot(ui: &mut Ui, chart: &Chart) -> Option<f64> {
     let shown = ui.scope(|ui| {
         ui.style_mut().override_text_style = Some(TextStyle::Small);
         plot.show(ui, |plot| {
+            if let Some(time) = chart.now {
+                plot.vline(VLine::new("now", time).color(FAINT).allow_hover(false));
+            }
             for line in &chart.lines {
                 let style = if line.is_dashed {
                     LineStyle::dashed_dense()
