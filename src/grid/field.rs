@@ -113,6 +113,16 @@ impl<T: Element> Field<T> {
         Ok(())
     }
 
+    /// Overwrites the elements of one row from `start` on, and leaves the halos out of date.
+    pub fn write_in_row(&self, row: u32, start: usize, values: &[T::Value]) -> Result<()> {
+        self.layout
+            .owners(row..row + 1)
+            .try_for_each(|(index, rows)| {
+                self.buffers[index]
+                    .write(self.layout.elements_of(index, &rows).start + start, values)
+            })
+    }
+
     /// Overwrites the elements of every slab's tail from `start` on.
     pub fn write_tail(&self, start: usize, values: &[T::Value]) -> Result<()> {
         let mut slabs = self.layout.slabs.iter().zip(&self.buffers);

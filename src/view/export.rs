@@ -43,7 +43,7 @@ pub(super) fn csv(chart: &Chart) -> Vec<u8> {
 
 /// Every cell of a quantity, on its way to a file. The run must not move meanwhile.
 pub(super) struct MapExport {
-    pub quantity: &'static Quantity,
+    quantity: &'static Quantity,
     side: Side,
     buffer: SampleBuffer,
     /// The `Playback::version` that the values are of.
@@ -73,6 +73,16 @@ impl MapExport {
             values: Vec::new(),
             pending: None,
         })
+    }
+
+    /// For its file.
+    pub fn name(&self) -> String {
+        let end = if self.side == Side::Difference {
+            "-difference"
+        } else {
+            ""
+        };
+        format!("{}{end}", self.quantity.key)
     }
 
     /// Reads on, and gives the file once all the rows have come.

@@ -62,7 +62,10 @@ pub(super) fn title(name: &str) -> String {
         "rayleigh_taylor" => return "Rayleigh–Taylor".to_owned(),
         _ => {}
     }
-    let words = name.replace(['_', '-'], " ");
+    capitalised(&name.replace(['_', '-'], " "))
+}
+
+pub(super) fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
     let first = letters.next().into_iter().flat_map(char::to_uppercase);
     first.chain(letters).collect()

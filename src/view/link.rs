@@ -73,7 +73,7 @@ pub(super) fn write(session: &Session) -> Result<String> {
     let setup = &session.setup;
     let too_large = |why: String| {
         Error::Usage(format!(
-            "No link could be made: {why}. Save the set-up, and share that file."
+            "No link could be made: {why}. Save the set-up, and share it with any files that it names."
         ))
     };
     let of_results =

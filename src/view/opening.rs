@@ -99,7 +99,7 @@ pub(super) fn open_in_memory(files: Vec<File>) -> Result<Setup> {
             Setup::of_terrain(&name, cache)
         }
         Some(kind @ (FileKind::Scenario | FileKind::Deck)) => {
-            Ok(Setup::of_problem(parse(kind, &name, &cache)?, cache))
+            Setup::of_problem(parse(kind, &name, &cache)?, cache)
         }
         _ => Err(Error::Usage(
             "It holds no deck, scenario or DEM; unpack it, and open what it has.".to_owned(),
@@ -136,7 +136,10 @@ async fn kind_of(input: &Input) -> Result<FileKind> {
             FileKind::Frames
         }
         FileKind::Other if starts_as_checkpoint(&input.start(16).await?) => FileKind::Checkpoint,
-        FileKind::Other if input.path().is_some_and(is_raster) => FileKind::Raster,
+        // A folder of results has pictures, which are no terrain.
+        FileKind::Other if !name.ends_with(".png") && input.path().is_some_and(is_raster) => {
+            FileKind::Raster
+        }
         kind => kind,
     })
 }
@@ -159,7 +162,7 @@ async fn open_one(kind: FileKind, file: &Input, inputs: &[Input]) -> Result<Setu
         FileKind::Mosaic | FileKind::Raster => return open_raster(file, inputs).await,
         FileKind::Checkpoint | FileKind::Scenario | FileKind::Deck | FileKind::Other => {
             let cache = cache_for(file, inputs).await?;
-            return Ok(Setup::of_problem(read(kind, file, &cache)?, cache));
+            return Setup::of_problem(read(kind, file, &cache)?, cache);
         }
     };
     Ok(Setup::of_results(Shown::one(results), None))

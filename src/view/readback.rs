@@ -3,12 +3,12 @@
 
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use eframe::egui::{Vec2, vec2};
+use eframe::egui::{Rect, Vec2, vec2};
 use marsilea_device::{Buffer, Read, Real};
 use marsilea_kernels::shared::view::{FLOW_X, FLOW_Y, Sample};
 
 use super::model::{Domain, Part, Quantity, SampleGrid, Side, Simulation, cells_as_vector};
-use super::palette::widened;
+use super::palette::{Palette, widened};
 use crate::{Device, Error, Precision, Result};
 
 const OVERVIEW_SIDE: f32 = 96.0;
@@ -198,11 +198,14 @@ impl Readback {
             values = deeper_than(domain.dry_depth);
         }
         let (quantity, [least, most]) = (self.query.quantity, extremes(values.iter().copied()));
-        if self.query.sides == [Side::Difference] {
-            let greatest = Some(most.max(-least))
-                .filter(|it| *it > 1e-20)
-                .unwrap_or(1.0);
-            return [-greatest, greatest];
+        if self.query.sides == [Side::Difference] || quantity.palette == Palette::Diverging {
+            // A few cells that differ greatly would leave all the others white.
+            values.sort_unstable_by(|a, b| a.abs().total_cmp(&b.abs()));
+            let usual = values
+                .get(values.len() * 98 / 100)
+                .map_or(0.0, |it| it.abs());
+            let greatest = Some(usual.max(0.1 * most.max(-least))).filter(|it| *it > 1e-20);
+            return [-1.0, 1.0].map(|sign| sign * greatest.unwrap_or(1.0));
         }
         let Some(last) = values.len().checked_sub(1) else {
             return [0.0, 1.0];
@@ -242,7 +245,22 @@ impl Readback {
         (sample.depth >= 0.0).then_some(sample.bed + sample.depth)
     }
 
-    pub fn near(&self, place: Vec2) -> Sample {
+    /// The highest surface of water deeper than `depth` in a rectangle of places, or a sample from it.
+    pub fn highest_level_in(&self, places: Rect, depth: f32) -> Option<f32> {
+        let (grid, cells) = (self.query.overview(), cells_as_vector(self.query.cells));
+        let spacing = (grid.across + grid.up) / cells;
+        let places = places.expand2(spacing);
+        let overview = self.sides[0].overview.iter().zip(0..);
+        let inside = overview.filter(|(_, index)| {
+            let [a, b] = [index % grid.size[0], index / grid.size[0]].map(|it: u32| it as f32);
+            places.contains(((grid.origin + a * grid.across + b * grid.up) / cells).to_pos2())
+        });
+        let samples = inside.map(|(it, _)| it).chain(&self.sides[0].probe);
+        let deep = samples.filter(|it| it.depth > depth);
+        deep.map(|it| it.bed + it.depth).reduce(f32::max)
+    }
+
+    fn near(&self, place: Vec2) -> Sample {
         let position = place * cells_as_vector(self.query.cells);
         self.sides[0].overview[self.query.overview().nearest(position)]
     }

@@ -98,11 +98,16 @@ impl Setup {
         Ok(setup)
     }
 
-    pub(super) fn of_problem(problem: Problem, cache: FileCache) -> Self {
-        match problem {
-            Problem::Scenario(scenario) => Self::of_scenario(*scenario, cache),
-            Problem::Deck(deck) => Self::of_deck(*deck),
+    pub(super) fn of_problem(problem: Problem, cache: FileCache) -> Result<Self> {
+        let scenario = match problem {
+            Problem::Scenario(scenario) => *scenario,
+            Problem::Deck(deck) => return Ok(Self::of_deck(*deck)),
+        };
+        if let Some(nest) = scenario.problem.nests.first() {
+            let cause = "the viewer runs one grid; run a scenario with nests by `marsilea water`, and open its results";
+            return Err(nest.origin.error(cause.to_owned()));
         }
+        Ok(Self::of_scenario(scenario, cache))
     }
 
     fn of_scenario(scenario: Scenario, cache: FileCache) -> Self {
@@ -146,10 +151,7 @@ impl Setup {
         let caption = match (&shown.runs[..], first.times.len()) {
             ([_, second], _) => format!("{} is compared with {}.", second.name, first.name),
             _ if !first.notes.is_empty() => first.notes.join(" "),
-            (_, 0) => {
-                "The maps of a finished run. With its fields.nc they are shown on its terrain."
-                    .to_owned()
-            }
+            (_, 0) => "Maps with no frames beside them, and so with no terrain.".to_owned(),
             (_, 1) => "One frame of a run.".to_owned(),
             (_, frames) => format!("A finished run, in {frames} frames."),
         };

@@ -9,14 +9,10 @@ use super::drawing::draw;
 use super::side::{Side, Water};
 use crate::water::picture::STILL_SIZE;
 use crate::water::report::MapFigure;
+use crate::water::results::CHANGE_MAPS;
 use crate::water::results::derived::{DerivedFiles, NewMap, band_of, write_maps, write_style};
 use crate::{Error, Result};
 
-const MAPS: [(&str, &str, &str); 3] = [
-    ("level_change", "change in highest level", "m"),
-    ("depth_change", "change in greatest depth", "m"),
-    ("wet_dry", "newly dry -1, wet in both 0, newly wet 1", ""),
-];
 pub(super) const PICTURE: &str = "change.png";
 /// In metres, either way. They are fixed, so that two comparisons can be told by their colours.
 const BOUNDS: [f64; 5] = [0.01, 0.05, 0.1, 0.3, 1.0];
@@ -54,7 +50,8 @@ pub(super) struct Extreme {
 }
 
 pub(super) fn name_files(files: &mut DerivedFiles, are_written: bool) {
-    MAPS.iter()
+    CHANGE_MAPS
+        .iter()
         .for_each(|(stem, ..)| files.add_map(stem, are_written));
     files.add(PICTURE, are_written);
 }
@@ -77,7 +74,7 @@ pub(super) fn compare(
         )
     };
     let grid = overlap(&finer.depth.frame, &other.depth.frame).ok_or_else(apart)?;
-    let maps = MAPS.map(|(stem, name, unit)| NewMap {
+    let maps = CHANGE_MAPS.map(|(stem, name, unit)| NewMap {
         stem: stem.to_owned(),
         label: BandLabel { name, unit },
         crs: finer.depth.crs.horizontal(),
@@ -132,9 +129,9 @@ fn overlap(grid: &Frame, other: &Frame) -> Option<Frame> {
     (part.len() > 0).then_some(part)
 }
 
-/// The values of each of `MAPS`, and the band's share of the figures.
+/// The values of each of `CHANGE_MAPS`, and the band's share of the figures.
 fn in_band(band: &Frame, [a, b]: &[Water; 2], areas: &[f64]) -> (Vec<Vec<f32>>, Change) {
-    let [mut levels, mut depths, mut states] = MAPS.map(|_| vec![f32::NAN; band.len()]);
+    let [mut levels, mut depths, mut states] = CHANGE_MAPS.map(|_| vec![f32::NAN; band.len()]);
     let mut change = Change::default();
     for cell in (0..band.len()).filter(|&at| !(a.depths[at] + b.depths[at]).is_nan()) {
         let cell_area = areas[cell / band.cells[0]];

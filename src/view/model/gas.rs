@@ -17,7 +17,7 @@ use crate::hydro::problem::{Problem, Shape, State};
 use crate::hydro::{Deck, Options, Walls};
 use crate::run::{DeviceEdit, RestorePoint, Run};
 use crate::view::palette::Palette;
-use crate::{Device, Precision, Result};
+use crate::{Device, Error, Precision, Result};
 
 /// A blast's pressure over the deck's highest, and a cloud's density over the background's.
 const BLAST_STRENGTH: f64 = 6.0;
@@ -119,8 +119,12 @@ impl Gas {
                 || exact.unmet_need(&deck.problem).is_some()
         });
         // Reading it back checks the values, and makes it the deck that would be saved.
-        let name = format!("{} as changed", deck.name);
-        Deck::parse(&name, &deck_text(&deck.problem, &deck.measurements))
+        let text = deck_text(&deck.problem, &deck.measurements);
+        Deck::parse(&deck.name, &text).map_err(|error| match error {
+            // Its line is of a text that nobody sees.
+            Error::Input { cause, .. } => Error::Usage(cause),
+            error => error,
+        })
     }
 
     fn dials(&self, deck: &Deck) -> Vec<Dial> {

@@ -15,6 +15,9 @@ pub struct Stroke {
     pub radius: f32,
     /// The depth that is poured at the centre, a wall's height, or what `Tool::amount` names.
     pub amount: f32,
+    /// For a wall in deep water: the level that it reaches at least.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crest: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,6 +54,7 @@ impl Stroke {
         is_place(self.from)
             && is_place(self.to)
             && (0.0..1e30).contains(&self.amount)
+            && self.crest.is_none_or(f32::is_finite)
             && (f32::MIN_POSITIVE..1e30).contains(&self.radius)
     }
 }

@@ -9,13 +9,16 @@ use web_time::Instant;
 
 use super::records::{Records, add_row};
 use super::restore_points::{RestorePoints, lies_on};
-use super::step_limiter::StepLimiter;
+use super::step_limiter::{MOST_STEPS, StepLimiter};
 use crate::run::{Event, Progress};
 use crate::view::model::{Change, Model, Settings, Simulation};
 use crate::{Device, Precision, Result};
 
 /// In a browser, a read takes a frame or two to arrive, even from an idle device.
 const FRAMES_IN_FLIGHT: usize = 3;
+/// On the way to a goal a frame takes on at least so much, even if that makes it late. A processor
+/// needs about a tenth of a second for it.
+const SEEKING_CELL_STEPS: u64 = 1 << 22;
 
 pub struct Live {
     pub simulation: Simulation,
@@ -356,10 +359,12 @@ impl Live {
         if room == 0 || self.is_broken || self.simulation.run.is_finished() {
             return Ok(());
         }
-        let steps = self
-            .limiter
-            .steps(frame_seconds.max(1e-3), rate, behind)
-            .min(room);
+        let [nx, ny] = self.in_force.cells.map(u64::from);
+        let least = self.goal.filter(|_| !behind).map_or(0, |_| {
+            (SEEKING_CELL_STEPS / (nx * ny)).min(MOST_STEPS as u64)
+        });
+        let steps = self.limiter.steps(frame_seconds.max(1e-3), rate, behind);
+        let steps = steps.max(least).min(room);
         if steps > 0 {
             self.asked = from + steps;
             self.in_flight.push_back(self.asked);

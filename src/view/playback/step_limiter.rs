@@ -5,7 +5,7 @@ const FRAME_SECONDS: f64 = 1.0 / 60.0;
 /// A frame is late if it takes this many times as long as `shortest_frame`.
 const LATE: f64 = 1.3;
 /// Submitting more than this takes the host a whole frame, however fast the device is.
-const MOST_STEPS: f64 = 512.0;
+pub(super) const MOST_STEPS: f64 = 512.0;
 
 pub(super) struct StepLimiter {
     /// An estimate of the steps that fit in a frame.

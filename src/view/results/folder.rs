@@ -24,7 +24,7 @@ pub async fn open(file: &Input) -> Result<Results> {
             Results::new(map, &water::KIND, dataset.frame, dataset.crs)?
         }
         (None, None) => {
-            let cause = "there is no fields.nc and no map beside it; open a folder that has one run's results";
+            let cause = "there is no fields.nc and no map beside it; open one run's results, such as the folder of one event";
             return Err(Error::input(file.name(), None, cause));
         }
     };

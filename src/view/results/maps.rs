@@ -10,20 +10,15 @@ use super::plane::Plane;
 use crate::view::model::{Quantity, gas, water};
 use crate::view::palette::Palette;
 use crate::view::platform::Input;
-use crate::view::{export::DIFFERENCE, gallery::title};
+use crate::view::{export::DIFFERENCE, gallery::capitalised};
+use crate::water::results::CHANGE_MAPS;
 use crate::water::{Field, Variable};
 use crate::{Error, Result};
 
 /// The descriptions of the other maps that we write begin so.
-const OTHER_MAPS: [&str; 5] = [
-    DIFFERENCE,
-    "change in ",
-    "governing event",
-    "newly dry ",
-    "wet in both ",
-];
+const OTHER_MAPS: [&str; 3] = [DIFFERENCE, "governing event", "wet in both "];
 
-/// One for each map that a run can write, with the stem of its file as its key.
+/// One for each map of a run or of a comparison, with the stem of its file as its key.
 pub(super) static QUANTITIES: LazyLock<Vec<Quantity>> = LazyLock::new(|| {
     let quantity = |(map, code): (Variable, u32)| {
         let is_depth = matches!(map.field, Field::MaxDepth | Field::Inundation);
@@ -37,13 +32,27 @@ pub(super) static QUANTITIES: LazyLock<Vec<Quantity>> = LazyLock::new(|| {
             unit: if map.unit == "1" { "" } else { map.unit },
             from_zero: !matches!(map.field, Field::MaxLevel | Field::Displacement),
             is_depth,
-            ..Quantity::new(title(map.description).leak(), map.name, code, palette)
+            ..Quantity::new(capitalised(map.description).leak(), map.name, code, palette)
         }
     };
-    Variable::of_maps()
+    let of_run: Vec<Quantity> = Variable::of_maps()
         .zip(Quantity::FIRST_MAP..)
         .map(quantity)
-        .collect()
+        .collect();
+    let change = |((key, description, unit), code)| Quantity {
+        description,
+        unit,
+        ..Quantity::new(
+            capitalised(description).leak(),
+            key,
+            code,
+            Palette::Diverging,
+        )
+    };
+    let changes = CHANGE_MAPS
+        .into_iter()
+        .zip(Quantity::FIRST_MAP + of_run.len() as u32..);
+    of_run.into_iter().chain(changes.map(change)).collect()
 });
 
 pub(super) struct Map {
@@ -117,17 +126,19 @@ pub fn quantity_of(dataset: &Dataset) -> Option<&'static Quantity> {
     let other = OTHER_MAPS
         .iter()
         .any(|start| description.starts_with(start));
-    let like = like.or(other.then_some(Quantity::new("", "map", 0, Palette::Viridis)))?;
-    let description: &str = description.chars().take(60).collect::<String>().leak();
+    let palette = if description.starts_with(DIFFERENCE) {
+        Palette::Diverging
+    } else {
+        Palette::Viridis
+    };
+    let like = like.or(other.then_some(Quantity::new("", "map", 0, palette)))?;
     // Quantities outlive all that shows them, and a user opens few such maps.
+    let kept = |text: &str| -> &'static str { text.chars().take(60).collect::<String>().leak() };
+    let description = kept(description);
     Some(Box::leak(Box::new(Quantity {
-        name: title(description).leak(),
+        name: capitalised(description).leak(),
         description,
-        unit: if like.unit.is_empty() && dataset.unit.as_deref() == Some("m") {
-            "m"
-        } else {
-            like.unit
-        },
+        unit: dataset.unit.as_deref().map_or("", kept),
         code: Quantity::FIRST_MAP + QUANTITIES.len() as u32,
         ..like
     })))

@@ -4,6 +4,7 @@ use eframe::egui::Vec2;
 
 use super::{Pointer, State};
 use crate::Precision;
+use crate::view::events::Message;
 use crate::view::history::Entry;
 use crate::view::model::{Change, Edit, Gauge, Settings};
 use crate::view::platform;
@@ -78,6 +79,9 @@ impl State {
 
     /// Makes a change now. It `goes_on` with the last one if they are parts of one drag.
     pub fn make(&mut self, change: Change, goes_on: bool) {
+        if self.can_edit() {
+            (self.session.message).take_if(|it| matches!(it, Message::Error(_)));
+        }
         let (entry, settings) = (self.entry(), &self.session.setup.settings);
         let Some((model, live)) = self
             .session
@@ -93,7 +97,10 @@ impl State {
             .filter(|it| *it != settings.scheme);
         let needs = scheme.map(|scheme| format!("That needs the {scheme} scheme"));
         let why = needs.or(model.why_only_at_start(&change).map(str::to_owned));
-        let (step, made) = (live.last_submitted(), live.edits_made());
+        let (step, made) = (
+            live.goal.unwrap_or(live.last_submitted()),
+            live.edits_made(),
+        );
         let is_at_start = step == 0 && settings.edits.is_empty() && change.strokes().is_empty();
         if why.is_some() || is_at_start {
             let start_with = |settings: &mut Settings| {
@@ -128,10 +135,10 @@ impl State {
         self.link = None;
     }
 
-    /// Not while the run is on its way to another step, nor once it has failed.
+    /// Not once the run has failed, unless it is being rewound.
     pub fn can_edit(&self) -> bool {
         self.live()
-            .is_some_and(|live| live.goal.is_none() && !live.is_broken)
+            .is_some_and(|live| live.goal.is_some() || !live.is_broken)
     }
 
     /// Changes the gauges or the end, which alters no step. The run goes on from where it is.
@@ -243,7 +250,6 @@ impl State {
         change: impl FnOnce(&mut Settings),
     ) -> bool {
         let mut setup = self.session.setup.clone();
-        setup.settings = self.settings_now();
         setup.settings.move_edits_to_start();
         change(&mut setup.settings);
         self.restart(setup, precision)

@@ -7,11 +7,11 @@ use crate::{Error, Result};
 
 impl State {
     pub fn save_setup(&mut self) {
-        let (setup, settings) = (&self.session.setup, self.settings_now());
+        let setup = &self.session.setup;
         let Some(model) = setup.model() else {
             return self.fail(Error::Usage("Results have no set-up to save.".to_owned()));
         };
-        let saved = platform::save(&setup.name, |stem| model.files(stem, &settings));
+        let saved = platform::save(&setup.name, |stem| model.files(stem, &setup.settings));
         let command = model.kind().command;
         self.has_unsaved_work &= saved.is_err();
         self.tell(saved.map(|file| match file.ends_with(".zip") {
@@ -63,7 +63,7 @@ impl State {
         let Some((export, run)) = self.export.as_mut().zip(self.run.as_ref()) else {
             return;
         };
-        let name = format!("{}-{}", self.session.setup.name, export.quantity.key);
+        let name = format!("{}-{}", self.session.setup.name, export.name());
         let saved: Option<Result<String>> =
             (export.advance(run).transpose()).map(|file| capture::save(&name, "tif", file?));
         if let Some(saved) = saved {

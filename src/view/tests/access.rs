@@ -14,9 +14,11 @@ fn everything_can_be_reached_on_a_phone_and_nothing_covers_its_picture() {
         (vec2(844.0, 390.0), 300.0),
         (vec2(932.0, 430.0), 340.0),
     ] {
-        let mut user = or_skip!(User::new(open(&folder, "hill.toml"), size));
+        // The harness leaves a margin round the program, which a real window does not.
+        let (margin, session) = (8.0, open(&folder, "hill.toml"));
+        let mut user = or_skip!(User::new(session, size + Vec2::splat(2.0 * margin)));
         let (screen, picture) = (
-            user.harness.ctx.content_rect(),
+            user.harness.ctx.content_rect().shrink(margin),
             user.state().pointer.picture,
         );
         assert!(picture.height() >= least, "{picture}");

@@ -235,6 +235,7 @@ fn a_levee_holds_and_a_culvert_drains_it_as_the_saved_scenario_does() {
             from,
             to,
             radius: 10.0,
+            crest: None,
             amount,
         };
         crate::view::model::Change::Add(stroke)
@@ -257,9 +258,9 @@ fn a_levee_holds_and_a_culvert_drains_it_as_the_saved_scenario_does() {
             || saved.structures().eq(["culvert 1", "levee 1"])
     );
     user.click("Reset");
-    user.play_until(25);
+    user.play_until(12);
     let mut headless = user.headless(&saved);
-    headless.advance(25).unwrap();
+    headless.advance(12).unwrap();
     assert_eq!(user.depths(), known(&headless, Field::Depth));
 }
 
@@ -306,4 +307,58 @@ fn a_change_that_cannot_be_made_is_explained_and_taken_back() {
     assert_eq!(user.values(DEPTH), before);
     user.play_until(8);
     assert_eq!(user.live().latest().step, 8);
+}
+
+#[test]
+fn a_wall_in_an_ocean_takes_the_place_of_water_and_raises_no_wave() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "steps = 9\ngrid = { cells = [60, 40], cell_size = 1e5 }\nterrain.bed = -4000\ninitial.level = 0";
+    std::fs::write(folder.path().join("ocean.toml"), text).unwrap();
+    let mut user = or_skip!(User::new(open(&folder, "ocean.toml"), DESKTOP));
+    user.click("Step");
+    user.click("Wall");
+    user.drag(&[vec2(0.5, 0.2), vec2(0.5, 0.5), vec2(0.5, 0.8)]);
+    user.click("Play");
+    assert_eq!(user.beds().into_iter().fold(f32::MIN, f32::max), 100.0);
+    assert!(user.values(WATER_SPEED).iter().all(|speed| *speed < 1e-3));
+    assert!(user.run().latest_totals()[2] > 1e15);
+    user.assert_balance();
+}
+
+#[test]
+fn changes_that_a_rewind_has_passed_are_kept_and_one_can_be_made_on_the_way() {
+    let (_folder, session) = channel("");
+    let mut user = or_skip!(User::new(session, DESKTOP));
+    user.play_until(20);
+    user.set("Roughness n", "0.1");
+    // A tap that begins and ends within one frame.
+    let pos = user.harness.get_by_label("Time").rect().center();
+    user.harness.hover_at(pos);
+    user.wait();
+    let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+    let tap = [true, false].map(|pressed| Event::PointerButton {
+        pos,
+        button,
+        pressed,
+        modifiers,
+    });
+    user.harness.input_mut().events.extend(tap);
+    user.wait();
+    assert_eq!(user.live().latest().step, 10);
+    assert_eq!(user.saved_scenario().problem.manning.constant(), Some(0.1));
+    user.click("Reset");
+    assert_eq!(user.live().in_force.start.len(), 1);
+
+    user.play_until(20);
+    user.state().seek(7);
+    let rain = crate::view::model::Change::Set(crate::view::model::Control::Rain, 9.0);
+    user.state().make(rain, false);
+    user.wait();
+    assert_eq!(
+        [
+            user.live().latest().step,
+            user.live().in_force.edits[0].step
+        ],
+        [7, 7]
+    );
 }

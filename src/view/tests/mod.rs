@@ -238,7 +238,7 @@ impl User {
     }
 
     fn saved_files(&mut self) -> Vec<(String, Vec<u8>)> {
-        let settings = self.state().settings_now();
+        let settings = self.state().session.setup.settings.clone();
         let model = self.state().session.setup.model().unwrap();
         model.files("saved", &settings).unwrap()
     }

@@ -233,3 +233,26 @@ fn damaged_and_incomplete_results_are_explained() {
     });
     assert!(refused.count() > 100);
 }
+
+#[test]
+fn a_comparisons_folder_and_maps_on_no_coordinate_system_keep_their_size() {
+    let folder = hillside();
+    std::fs::remove_file(folder.path().join("bed.prj")).unwrap();
+    run_flood(folder.path(), "a", ["", ""]);
+    std::fs::remove_file(folder.path().join("a/summary.json")).unwrap();
+    let map = Raster::read(&folder.path().join("a/max_depth.tif")).unwrap();
+    std::fs::create_dir(folder.path().join("change")).unwrap();
+    std::fs::write(folder.path().join("change/change.png"), b"\x89PNG").unwrap();
+    for (stem, name, unit) in crate::water::results::CHANGE_MAPS {
+        let bytes = marsilea_io::raster::geotiff(&map.frame, &map.crs, name, unit, &map.values);
+        std::fs::write(
+            folder.path().join(format!("change/{stem}.tif")),
+            bytes.unwrap(),
+        )
+        .unwrap();
+    }
+    assert_eq!(open(&folder, "a").setup.domain().size, vec2(400.0, 300.0));
+    let change = open(&folder, "change").setup;
+    assert_eq!(change.domain().size, vec2(400.0, 300.0));
+    assert!(change.quantities()[2].name.starts_with("Newly dry -1"));
+}

@@ -2,7 +2,7 @@
 
 use eframe::egui::{
     Align, Button, ComboBox, DragValue, Label, Layout, Response, RichText, Slider, Stroke, Ui,
-    lerp, vec2,
+    lerp, remap_clamp, vec2,
 };
 use marsilea_io::text::rounded;
 
@@ -93,7 +93,7 @@ fn playing(state: &mut State, ui: &mut Ui, room: Room) {
         (false, true) => "Replay",
     };
     if ui
-        .add(Button::new(word).min_size(vec2(62.0, 0.0)))
+        .add(Button::new(word).min_size(vec2(if room.settings { 62.0 } else { 56.0 }, 0.0)))
         .clicked()
     {
         state.toggle_playing();
@@ -120,9 +120,14 @@ fn playing(state: &mut State, ui: &mut Ui, room: Room) {
             contents(ui);
         });
     };
-    slot(ui, if room.settings { 150.0 } else { 120.0 }, &mut |ui| {
-        speed(state, ui)
-    });
+    // A phone has no row to spare for it.
+    let left = ui.available_size_before_wrap().x.floor() - 1.0;
+    let width = if room.settings {
+        150.0
+    } else {
+        left.clamp(100.0, 120.0)
+    };
+    slot(ui, width, &mut |ui| speed(state, ui));
     if room.settings && state.session.is_computed() {
         slot(ui, 150.0, &mut |ui| match state.session.tool {
             tool if tool.adds() => amount(state, ui),
@@ -164,8 +169,18 @@ fn time_slider(state: &mut State, ui: &mut Ui) {
     } else {
         slider
     };
-    let response = ui.add_enabled(last > 0.0, slider).accessible_name("Time");
+    let mut response = ui.add_enabled(last > 0.0, slider).accessible_name("Time");
     let rail = response.rect.shrink2(vec2(8.0, 4.0));
+    // A slider misses a tap that begins and ends within one frame.
+    let tap = ui.input(|it| {
+        it.pointer
+            .interact_pos()
+            .filter(|_| it.pointer.primary_pressed() && it.pointer.primary_released())
+    });
+    if let Some(at) = tap.filter(|_| response.contains_pointer() && response.enabled()) {
+        value = last * f64::from(remap_clamp(at.x, rail.x_range(), 0.0..=1.0));
+        response.mark_changed();
+    }
     let mut marks: Vec<f32> = (state.session.setup.settings.edits.iter())
         .map(|edit| lerp(rail.x_range(), (edit.step as f64 / last.max(1.0)) as f32).round())
         .collect();

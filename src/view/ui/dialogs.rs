@@ -2,7 +2,7 @@
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    Align, Button, Color32, Context, FontId, Grid, Id, Layout, Modal, ProgressBar, RichText,
+    Align, Button, Color32, Context, FontId, Grid, Id, Label, Layout, Modal, ProgressBar, RichText,
     TextFormat, Ui, vec2,
 };
 
@@ -88,7 +88,7 @@ fn shortcuts(_: &mut State, ui: &mut Ui) {
     Grid::new("keys").min_row_height(16.0).show(ui, |ui| {
         for (key, description) in keys.chain(others) {
             ui.strong(key);
-            ui.label(description);
+            ui.add(Label::new(description).wrap());
             ui.end_row();
         }
     });

@@ -34,6 +34,9 @@ fn clock(state: &State, view: Projection, painter: &Painter, rect: Rect) {
             format!("t = {}{unit}", rounded(time, 3)),
             format!("step {step}"),
         ),
+        (Some(time), Source::Stored(review)) if review.last_frame() == 0 => {
+            (format!("t = {}{unit}", rounded(time, 4)), String::new())
+        }
         (Some(time), Source::Stored(review)) => (
             format!("t = {}{unit}", rounded(time, 4)),
             format!("frame {step} of {}", review.last_frame()),

@@ -160,7 +160,7 @@ fn pointer(state: &State, view: Projection, painter: &Painter, reading: Option<S
         });
     }
     if let Some(text) = reading {
-        let corner = view.rect.left_bottom() + vec2(MARGIN, -MARGIN);
+        let corner = view.grid_rect().left_bottom() + vec2(MARGIN, -MARGIN);
         tag(painter, corner, Align2::LEFT_BOTTOM, &text, 13.0);
     }
 }

@@ -1,7 +1,10 @@
 //! Drawing the charts.
 
-use eframe::egui::{Align, Button, Color32, Label, Layout, RichText, Sense, TextStyle, Ui, vec2};
-use egui_plot::{AxisHints, GridInput, GridMark, Line, LineStyle, Plot, VLine};
+use eframe::egui::{
+    Align, Button, Color32, Label, Layout, Pos2, RichText, Sense, Shape, Stroke, TextStyle, Ui,
+    vec2,
+};
+use egui_plot::{AxisHints, GridInput, GridMark, Plot};
 use marsilea_io::image::ticks;
 use marsilea_io::text::rounded;
 
@@ -74,31 +77,61 @@ fn plot(ui: &mut Ui, chart: &Chart) -> Option<f64> {
         .allow_scroll(false)
         .allow_axis_zoom_drag(false)
         .allow_boxed_zoom(false);
+    let [x, y] = bounds(chart);
+    let plot = plot
+        .include_x(x[0])
+        .include_x(x[1])
+        .include_y(y[0])
+        .include_y(y[1]);
     let shown = ui.scope(|ui| {
         ui.style_mut().override_text_style = Some(TextStyle::Small);
-        plot.show(ui, |plot| {
-            if let Some(time) = chart.now {
-                plot.vline(VLine::new("now", time).color(FAINT).allow_hover(false));
-            }
-            for line in &chart.lines {
-                let style = if line.is_dashed {
-                    LineStyle::dashed_dense()
-                } else {
-                    LineStyle::Solid
-                };
-                for piece in line
-                    .points
-                    .split(|[_, value]| !value.is_finite())
-                    .filter(|it| !it.is_empty())
-                {
-                    let piece = Line::new(&line.name, piece.to_vec()).allow_hover(false);
-                    plot.line(piece.color(colour(line.colour)).style(style).width(1.5));
-                }
-            }
-        })
+        plot.show(ui, |_| {})
     });
     let (response, transform) = (shown.inner.response, shown.inner.transform);
+    let (frame, position) = (*transform.frame(), |point: [f64; 2]| {
+        transform.position_from_point(&point.into())
+    });
+    let painter = ui.painter_at(frame);
+    if let Some(time) = chart.now {
+        painter.vline(
+            position([time, 0.0]).x,
+            frame.y_range(),
+            Stroke::new(1.0, FAINT),
+        );
+    }
+    for line in &chart.lines {
+        let stroke = Stroke::new(1.5, colour(line.colour));
+        for piece in line.points.split(|[_, value]| !value.is_finite()) {
+            let mut positions: Vec<Pos2> = piece.iter().copied().map(position).collect();
+            // Points that nearly coincide cost time, and their joins would be drawn as wedges.
+            positions.dedup_by(|next, kept| next.distance_sq(*kept) < 4.0);
+            match line.is_dashed {
+                true => painter.extend(Shape::dashed_line(&positions, stroke, 5.0, 3.0)),
+                false => _ = painter.line(positions, stroke),
+            }
+        }
+    }
     Some(transform.value_from_position(response.hover_pos()?).x)
+}
+
+/// The least and the greatest x, and y, which differ.
+fn bounds(chart: &Chart) -> [[f64; 2]; 2] {
+    let points = chart.lines.iter().flat_map(|line| &line.points);
+    [0, 1].map(|axis| {
+        let values = points
+            .clone()
+            .map(|point| point[axis])
+            .filter(|it| it.is_finite());
+        match values.fold([f64::MAX, f64::MIN], |[low, high], it| {
+            [low.min(it), high.max(it)]
+        }) {
+            [low, high] if low < high => [low, high],
+            [only, same] if only == same && only != 0.0 => {
+                [only - 0.1 * only.abs(), only + 0.1 * only.abs()]
+            }
+            _ => [0.0, 1.0],
+        }
+    })
 }
 
 /// The lines' names, with their values at an x.

@@ -86,7 +86,8 @@ fn dials(state: &mut State, ui: &mut Ui) {
             .text(label);
         let response = ui.add_enabled(state.can_edit(), slider);
         // Its field gives back the digits that it showed whenever the focus passes through it.
-        let is_new = value != before && rounded(before, 3).parse() != Ok(value);
+        let is_new =
+            value.is_finite() && value != before && rounded(before, 3).parse() != Ok(value);
         if controls::is_let_go(state, &response, Some(control.clone()), value) && is_new {
             state.make(Change::Set(control, value), false);
         }

@@ -9,6 +9,8 @@ use crate::view::state::State;
 
 /// A click within this many points of a gauge is on it.
 const GAUGE_REACH: f32 = 14.0;
+/// In metres above the ground or the water. A brush on an ocean is hundreds of kilometres wide.
+const HIGHEST_WALL: f32 = 100.0;
 /// A tap, or the Enter key, pours as much as holding for so many seconds does.
 const TAP_SECONDS: f32 = 0.25;
 /// An arrow key moves the cursor by this share of what can be seen, and with Shift by the second.
@@ -167,14 +169,19 @@ fn apply(state: &mut State, rect: Rect, [from, to]: [Vec2; 2], seconds: f32, goe
     // The depth to pour and a wall's height grow with the brush, so that they suit a grid of any scale.
     let amount = match tool {
         Tool::Pour => 1.5 * radius.sqrt() * seconds,
-        Tool::Wall => {
-            let readback = state.run.as_ref().and_then(|run| run.readback.as_ref());
-            0.6 * radius + 1.5 * readback.map_or(0.0, |it| it.near(to).depth.max(0.0))
-        }
+        Tool::Wall => (0.6 * radius).min(HIGHEST_WALL),
         _ if tool.adds() => state.session.amount(),
         _ => 0.0,
     };
+    let readback = state.run.as_ref().and_then(|run| run.readback.as_ref());
+    // The pointer itself may be over the shore, or over the wall so far, while the brush is in the sea.
+    let brushed = Rect::from_two_pos(from.to_pos2(), to.to_pos2())
+        .expand2(Vec2::splat(radius) / state.session.setup.domain().size);
+    let level = readback
+        .filter(|_| tool == Tool::Wall)
+        .and_then(|it| it.highest_level_in(brushed, 0.5 * amount));
     let stroke = Stroke {
+        crest: level.map(|level| level + amount),
         tool,
         from,
         to,

@@ -25,6 +25,7 @@ use self::movie::{MovieFile, Schedule};
 pub(crate) use self::opening::Plan;
 #[cfg(not(target_arch = "wasm32"))]
 use self::page::Exhibits;
+pub(crate) use self::variables::CHANGE_MAPS;
 pub use self::variables::Variable;
 use super::solver::PendingOutput;
 use super::{Sample, Scenario, Solver, Step};

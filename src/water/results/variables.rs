@@ -17,6 +17,13 @@ pub struct Variable {
     pub unit: &'static str,
 }
 
+/// The maps of `marsilea compare`: each one's stem, description and unit.
+pub(crate) const CHANGE_MAPS: [(&str, &str, &str); 3] = [
+    ("level_change", "change in highest level", "m"),
+    ("depth_change", "change in greatest depth", "m"),
+    ("wet_dry", "newly dry -1, wet in both 0, newly wet 1", ""),
+];
+
 impl Variable {
     /// Those of the present state. QGIS makes a vector of two whose descriptions begin as these
     /// pairs do.

@@ -13,7 +13,9 @@ const WARP: &str = "reproject it to a UTM zone with `gdalwarp -t_srs CRS IN OUT.
 impl Crs {
     /// Roughly the metres on the ground in one unit of x and of y, in the middle of a grid.
     pub fn middle_scale(&self, grid: &Frame) -> [f64; 2] {
-        let stated = self.ground_axes(grid.middle()).map(|(scale, _)| scale);
+        let is_placed = !self.is_none() || grid.looks_like_degrees();
+        let stated = is_placed.then(|| self.ground_axes(grid.middle())).flatten();
+        let stated = stated.map(|(scale, _)| scale);
         stated.unwrap_or([self.unit.unwrap_or(1.0); 2])
     }
 }

@@ -36,7 +36,7 @@ impl EditedBed {
     /// Builds the walls and cuts the breaches of a change, if it has any.
     pub fn make(&mut self, change: &Change) {
         let strokes = change.strokes().iter().filter(|it| it.tool.edits_bed());
-        strokes.for_each(|stroke| self.apply(stroke));
+        strokes.for_each(|stroke| drop(self.apply(stroke)));
     }
 
     /// The bed with all the edits.
@@ -62,16 +62,25 @@ impl EditedBed {
         self.cells_near(stroke, 1, self.reach(stroke.radius))
     }
 
-    /// Cells with no data are left alone.
-    pub fn apply(&mut self, stroke: &Stroke) {
+    /// Gives the cells that a wall has raised. Those with no data are left alone.
+    pub fn apply(&mut self, stroke: &Stroke) -> Vec<[u32; 2]> {
+        let mut raised = Vec::new();
         if stroke.tool == Tool::Wall {
-            let height = f64::from(stroke.amount);
-            let raise = |original: f64, bed: &mut f64| *bed = bed.max(original + height);
-            return self.visit(stroke, 1.0, raise);
+            let (height, crest) = (
+                f64::from(stroke.amount),
+                stroke.crest.map_or(f64::MIN, f64::from),
+            );
+            self.visit(stroke, 1.0, |cell, original, bed| {
+                let top = (original + height).max(crest);
+                raised.extend((top > *bed).then_some(cell));
+                *bed = bed.max(top);
+            });
+            return raised;
         }
         let mut floor = f64::INFINITY;
-        self.visit(stroke, BREACH_REACH, |_, bed| floor = floor.min(*bed));
-        self.visit(stroke, 1.0, |_, bed| *bed = floor);
+        self.visit(stroke, BREACH_REACH, |_, _, bed| floor = floor.min(*bed));
+        self.visit(stroke, 1.0, |_, _, bed| *bed = floor);
+        raised
     }
 
     /// A radius, widened if need be so that a diagonal wall does not leak.
@@ -86,8 +95,13 @@ impl EditedBed {
         cell(from.min(to) - reach)..cell(from.max(to) + reach) + 1
     }
 
-    /// Calls `visit` with the original and the edited bed of each cell within `radii` of a stroke.
-    fn visit(&mut self, stroke: &Stroke, radii: f32, mut visit: impl FnMut(f64, &mut f64)) {
+    /// Calls `visit` with each cell, its original bed and its edited one, within `radii` of a stroke.
+    fn visit(
+        &mut self,
+        stroke: &Stroke,
+        radii: f32,
+        mut visit: impl FnMut([u32; 2], f64, &mut f64),
+    ) {
         let reach = self.reach(radii * stroke.radius);
         let (from, to) = (stroke.from * self.size(), stroke.to * self.size());
         let [columns, rows] = [0, 1].map(|axis| self.cells_near(stroke, axis, reach));
@@ -102,7 +116,7 @@ impl EditedBed {
                 let along = offset.dot(to - from) / (to - from).length_sq().max(f32::MIN_POSITIVE);
                 let distance = (offset - along.clamp(0.0, 1.0) * (to - from)).length();
                 if distance <= reach && !original[column].is_nan() {
-                    visit(original[column], &mut bed[column]);
+                    visit([column as u32, row], original[column], &mut bed[column]);
                 }
             }
         }

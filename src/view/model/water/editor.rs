@@ -18,10 +18,11 @@ pub(super) struct WaterEditor {
 impl Editor for WaterEditor {
     fn edit(&mut self, run: &Run, slabs: &[Slab], strokes: &[Stroke]) -> Result<DeviceEdit> {
         let solver = run.as_water().expect("it is made for a scenario's run");
-        let mut commands = Vec::new();
+        let (mut commands, mut dried) = (Vec::new(), Vec::new());
         for stroke in strokes {
             if stroke.tool.edits_bed() {
-                self.bed.apply(stroke);
+                // A wall takes the place of water. Lifted on top of it, a sea would fall as a tsunami.
+                dried.extend(self.bed.apply(stroke));
                 continue;
             }
             for (index, slab) in slabs.iter().enumerate() {
@@ -40,6 +41,7 @@ impl Editor for WaterEditor {
         let edits_bed = strokes.iter().any(|stroke| stroke.tool.edits_bed());
         Ok(DeviceEdit {
             commands,
+            dried,
             rows: rows.unwrap_or_default(),
             bed: edits_bed.then(|| self.bed.bed()),
         })

@@ -24,10 +24,6 @@ pub fn start_scenario(
     with: &Settings,
     after: Option<&RestorePoint>,
 ) -> Result<Simulation> {
-    if let Some(nest) = scenario.problem.nests.first() {
-        let cause = "the viewer runs one grid; run a scenario with nests by `marsilea water`, and open its results";
-        return Err(nest.origin.error(cause.to_owned()));
-    }
     // The initial water lies against the walls of time 0. Later ones were built under it.
     let mut bed = EditedBed::new(&scenario.problem, &with.start);
     scenario.problem.bed = bed.bed();
