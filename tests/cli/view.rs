@@ -118,7 +118,7 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 #[ignore = "needs an X display of its own, xdotool and ImageMagick: .ci/viewer runs it"]
 fn window_draws_and_obeys_the_mouse_and_keys() {
     let folder = Folder::new();
-    let mut command = folder.command("view circle_walls --steps 0 --window 800x600");
+    let mut command = folder.command("view circle_walls --steps 0 --window 800x740");
     let _window = Running(command.env_remove("WAYLAND_DISPLAY").spawn().unwrap());
     let screen = || {
         tool(&folder, "import -window root png24:screen.png");
