@@ -113,16 +113,6 @@ impl<T: Element> Field<T> {
         Ok(())
     }
 
-    /// Overwrites the elements of one row from `start` on, and leaves the halos out of date.
-    pub fn write_in_row(&self, row: u32, start: usize, values: &[T::Value]) -> Result<()> {
-        self.layout
-            .owners(row..row + 1)
-            .try_for_each(|(index, rows)| {
-                self.buffers[index]
-                    .write(self.layout.elements_of(index, &rows).start + start, values)
-            })
-    }
-
     /// Overwrites the elements of every slab's tail from `start` on.
     pub fn write_tail(&self, start: usize, values: &[T::Value]) -> Result<()> {
         let mut slabs = self.layout.slabs.iter().zip(&self.buffers);
@@ -154,6 +144,13 @@ impl<T: Element> Field<T> {
             Err(Error::OutOfMemory { .. }) => Ok(None),
             Err(error) => Err(error),
         }
+    }
+
+    /// As `duplicate`, for a caller that cannot do without the copy.
+    #[cfg(feature = "viewer")]
+    pub fn required_duplicate(&self, device: &Device, precision: Precision) -> Result<Self> {
+        let refusal = "the device has no room for a copy of the state; choose fewer cells";
+        (self.duplicate(device, precision)?).ok_or_else(|| Error::Usage(refusal.to_owned()))
     }
 
     /// The copies that make another field of the same layout equal to this one.
@@ -217,10 +214,4 @@ impl<T: Element> Field<T> {
         rows.step_by(height)
             .map(move |start| start..end.min(start + height as u32))
     }
-}
-
-/// For a caller that cannot do without the copy that `Field::duplicate` had no room for.
-#[cfg(feature = "viewer")]
-pub(crate) fn no_room_for_a_copy() -> Error {
-    Error::Usage("the device has no room for a copy of the state; choose fewer cells".to_owned())
 }

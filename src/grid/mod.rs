@@ -11,6 +11,8 @@ mod parallel;
 mod region;
 mod saving;
 
+#[cfg(feature = "viewer")]
+pub(crate) use arrival::Arrival;
 pub(crate) use batches::{Batches, Mode, RECORDS};
 pub(crate) use exchange::{GatherBuffers, RowRange};
 pub(crate) use field::Field;
@@ -18,5 +20,3 @@ pub(crate) use layout::{Extent, Layout, Slab, balanced_partition};
 pub(crate) use parallel::{parallel_in_order, parallel_map};
 pub(crate) use region::Region;
 pub(crate) use saving::{number_of, precision_of};
-#[cfg(feature = "viewer")]
-pub(crate) use {arrival::Arrival, field::no_room_for_a_copy};

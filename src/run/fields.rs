@@ -59,8 +59,6 @@ pub(crate) struct DeviceEdit {
     /// For water, all the rows that the commands or the bed change. They are read before and after,
     /// for the budget.
     pub rows: Range<u32>,
-    /// For water, cells that lose all of theirs. They lie within `rows`.
-    pub dried: Vec<[u32; 2]>,
     /// For water, another bed with data in the same cells.
     pub bed: Option<water::Map>,
 }
@@ -177,9 +175,7 @@ impl Run {
             self.prepare_for_new_bed()?;
         }
         match &mut self.model {
-            Model::Water(run) => {
-                (run.solver).edit_on_device(&edit.commands, &edit.dried, edit.rows, edit.bed)
-            }
+            Model::Water(run) => (run.solver).edit_on_device(&edit.commands, edit.rows, edit.bed),
             Model::Hydro(run) => run.solver.edit_on_device(&edit.commands),
         }
     }

@@ -9,7 +9,7 @@ use super::energy::Baseline;
 use super::memory::Pair;
 use super::shared::{Progress, RUNNING};
 use crate::Result;
-use crate::grid::{Field, no_room_for_a_copy};
+use crate::grid::Field;
 
 pub(crate) struct RestorePoint {
     cells: Field<Pair>,
@@ -29,18 +29,12 @@ impl Solver {
     /// No batch may be in flight.
     pub(crate) fn restore_point(&self) -> Result<RestorePoint> {
         let (device, precision, state) = (&self.device, self.options.precision, &self.memory.state);
-        let pairs = |it: &Field<Pair>| {
-            it.duplicate(device, precision)?
-                .ok_or_else(no_room_for_a_copy)
-        };
-        let reals = |it: &Field<Real>| {
-            it.duplicate(device, precision)?
-                .ok_or_else(no_room_for_a_copy)
-        };
+        let tracers = self.tracers().ok();
+        let tracers = tracers.map(|it| it.required_duplicate(device, precision));
         Ok(RestorePoint {
-            cells: pairs(&state.cells)?,
-            nodes: pairs(&state.nodes)?,
-            tracers: self.tracers().ok().map(reals).transpose()?,
+            cells: state.cells.required_duplicate(device, precision)?,
+            nodes: state.nodes.required_duplicate(device, precision)?,
+            tracers: tracers.transpose()?,
             progress: self.progress,
             baseline: self.baseline,
         })

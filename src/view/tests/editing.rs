@@ -4,7 +4,7 @@ use marsilea_kernels::shared::view::{DEPTH, MAX_DEPTH, WATER_LEVEL, WATER_SPEED}
 
 use super::water::{HILLSIDE, channel, hillside, known, open};
 use super::*;
-use crate::view::model::Tool;
+use crate::view::model::{Change, Stroke, Tool};
 use crate::water::{Field, Scenario};
 
 fn small(name: &str, cells: [u32; 2]) -> Session {
@@ -230,7 +230,7 @@ fn a_levee_holds_and_a_culvert_drains_it_as_the_saved_scenario_does() {
     user.play_until(1);
     user.click("Levee");
     let across = |tool, from, to, amount| {
-        let stroke = crate::view::model::Stroke {
+        let stroke = Stroke {
             tool,
             from,
             to,
@@ -238,7 +238,7 @@ fn a_levee_holds_and_a_culvert_drains_it_as_the_saved_scenario_does() {
             crest: None,
             amount,
         };
-        crate::view::model::Change::Add(stroke)
+        Change::Add(stroke)
     };
     user.state().make(
         across(Tool::Levee, vec2(0.6, 0.0), vec2(0.6, 1.0), 3.0),
@@ -326,6 +326,41 @@ fn a_wall_in_an_ocean_takes_the_place_of_water_and_raises_no_wave() {
 }
 
 #[test]
+fn a_wall_that_stays_under_water_leaves_no_hole_in_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "steps = 9\ngrid = { cells = [160, 120], cell_size = 10 }\nterrain.bed = -40\ninitial.level = 0";
+    std::fs::write(folder.path().join("lake.toml"), text).unwrap();
+    for device in compute_devices() {
+        let mut session = open(&folder, "lake.toml");
+        session.compute_device = device;
+        let mut user = or_skip!(User::new(session, DESKTOP));
+        user.click("Step");
+        // The second raises the first further, and each has more cells than one row of lanes.
+        let wall = |amount| Stroke {
+            tool: Tool::Wall,
+            from: vec2(0.5, 0.0),
+            to: vec2(0.5, 1.0),
+            radius: 200.0,
+            amount,
+            crest: None,
+        };
+        let walls = Change::Paint(vec![wall(4.0), wall(10.0)]);
+        user.state().make(walls, false);
+        user.click("Play");
+        let depths = user.values(DEPTH);
+        let over_wall = depths.iter().filter(|it| (**it - 30.0).abs() < 1e-4);
+        assert_eq!(over_wall.count(), 40 * 120);
+        assert!(user.values(WATER_SPEED).iter().all(|speed| *speed < 1e-3));
+        assert_near(
+            user.run().latest_totals()[2],
+            40.0 * 120.0 * 100.0 * 10.0,
+            1e-6,
+        );
+        user.assert_balance();
+    }
+}
+
+#[test]
 fn changes_that_a_rewind_has_passed_are_kept_and_one_can_be_made_on_the_way() {
     let (_folder, session) = channel("");
     let mut user = or_skip!(User::new(session, DESKTOP));
@@ -351,7 +386,7 @@ fn changes_that_a_rewind_has_passed_are_kept_and_one_can_be_made_on_the_way() {
 
     user.play_until(20);
     user.state().seek(7);
-    let rain = crate::view::model::Change::Set(crate::view::model::Control::Rain, 9.0);
+    let rain = Change::Set(crate::view::model::Control::Rain, 9.0);
     user.state().make(rain, false);
     user.wait();
     assert_eq!(

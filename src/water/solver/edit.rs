@@ -68,12 +68,11 @@ impl Solver {
         self.settle()
     }
 
-    /// Gives `rows` another bed, if there is one, dries some cells, and runs commands that change the water there.
+    /// Gives `rows` another bed, if there is one, and runs commands that change the water there.
     /// No batch may be in flight. It does not wait: the budget follows with the next output.
     pub(crate) fn edit_on_device(
         &mut self,
         commands: &[Command],
-        dried: &[[u32; 2]],
         rows: Range<u32>,
         bed: Option<Map>,
     ) -> Result<()> {
@@ -81,14 +80,8 @@ impl Solver {
             self.replace_bed(bed, rows.clone())?;
         }
         let (state, mut edited) = (self.view().state, None);
-        if !(commands.is_empty() && dried.is_empty()) {
-            let (before, ground) = (state.start_read(rows.clone())?, &self.memory.ground);
-            for run in dried.chunk_by(|a, b| [a[0] + 1, a[1]] == *b) {
-                let ([column, row], zeros) = (run[0], vec![0.0; run.len()]);
-                for plane in 0..ground.encoding.depths.planes() {
-                    state.write_in_row(row, plane * ground.pitch + column as usize, &zeros)?;
-                }
-            }
+        if !commands.is_empty() {
+            let before = state.start_read(rows.clone())?;
             self.device.record(commands)?.submit()?;
             let (first_row, after) = (rows.start, state.start_read(rows)?);
             edited = Some(EditedRows {

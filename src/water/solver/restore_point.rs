@@ -12,7 +12,7 @@ use super::shared::{Breach, Conduit, Progress, RESUME, TableRow, TileRecord};
 use super::step::current_state;
 use super::tables::FIRST_TILE;
 use super::{Peak, Solver};
-use crate::grid::{Arrival, Field, no_room_for_a_copy};
+use crate::grid::{Arrival, Field};
 use crate::water::{Map, Options};
 use crate::{Error, Result};
 
@@ -64,13 +64,9 @@ impl Solver {
     pub(crate) fn restore_point(&self) -> Result<RestorePoint> {
         let (device, precision, log) = (&self.device, self.precision(), &self.log);
         let maxima = self.memory.maxima.as_ref();
-        let maxima = maxima.map(|it| {
-            it.duplicate(device, precision)?
-                .ok_or_else(no_room_for_a_copy)
-        });
-        let state = self.view().state.duplicate(device, precision)?;
+        let maxima = maxima.map(|it| it.required_duplicate(device, precision));
         Ok(RestorePoint {
-            state: state.ok_or_else(no_room_for_a_copy)?,
+            state: self.view().state.required_duplicate(device, precision)?,
             maxima: maxima.transpose()?,
             tables: self.read_small_tables()?,
             conduit_names: self.conduit_names().map(str::to_owned).collect(),

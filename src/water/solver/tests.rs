@@ -489,9 +489,7 @@ fn an_edit_on_the_device_is_accounted_for() {
         pour(0..2, 3..5, &[0.0, 4.0, 0.0, 0.0]);
         let before = solver.latest().budget;
         let copies = wanted.state.copy_to(solver.view().state);
-        solver
-            .edit_on_device(&copies.unwrap(), &[], 3..5, None)
-            .unwrap();
+        solver.edit_on_device(&copies.unwrap(), 3..5, None).unwrap();
         let budget = solver.advance(5).unwrap().budget;
         assert_eq!(budget.inflow - before.inflow, 3.0);
         assert_eq!(budget.outflow - before.outflow, 4.0);
@@ -531,7 +529,7 @@ fn a_breakdown_names_its_step_cell_and_cause() {
             let [mut row, _] = view.stored(&(0..1)).unwrap();
             row[view.ground.pitch] = f64::NAN;
             view.state.write(0, &row).unwrap();
-            solver.edit_on_device(&[], &[], 0..1, None).unwrap();
+            solver.edit_on_device(&[], 0..1, None).unwrap();
             fails(solver, "step 5 in cell (1, 1)");
         }
         let mut parting = choppy(Scheme::Hll2, [40, 1], [0; 2]);

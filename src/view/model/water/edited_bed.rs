@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::{Vec2, vec2};
+use marsilea_kernels::shared::view::Rise;
 
 use crate::view::model::{Change, Stroke, Tool, cells_as_vector};
 use crate::water::Map;
@@ -62,8 +63,8 @@ impl EditedBed {
         self.cells_near(stroke, 1, self.reach(stroke.radius))
     }
 
-    /// Gives the cells that a wall has raised. Those with no data are left alone.
-    pub fn apply(&mut self, stroke: &Stroke) -> Vec<[u32; 2]> {
+    /// Gives the cells that a wall has raised, and by how much. Those with no data are left alone.
+    pub fn apply(&mut self, stroke: &Stroke) -> Vec<Rise> {
         let mut raised = Vec::new();
         if stroke.tool == Tool::Wall {
             let (height, crest) = (
@@ -72,7 +73,8 @@ impl EditedBed {
             );
             self.visit(stroke, 1.0, |cell, original, bed| {
                 let top = (original + height).max(crest);
-                raised.extend((top > *bed).then_some(cell));
+                let (cell, height) = (cell.map(|index| index as i32), top - *bed);
+                raised.extend((height > 0.0).then_some(Rise { cell, height }));
                 *bed = bed.max(top);
             });
             return raised;

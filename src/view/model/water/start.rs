@@ -53,11 +53,15 @@ pub fn start_scenario(
         layout.maxima_planes = water.maxima_planes as i32;
         (layout.datum, layout.base_depth) = (water.datum as f32, water.base_depth as f32);
     }
-    let pour = compile(device, "view/pour_water", precision)?;
+    let editor = WaterEditor {
+        pour: compile(device, "view/pour_water", precision)?,
+        displace: compile(device, "view/displace_water", precision)?,
+        bed,
+    };
     let flows = scenario.sections().chain(scenario.structures());
     Ok(Simulation {
         sampler: compile(device, "view/sample_water", precision)?,
-        editor: Box::new(WaterEditor { pour, bed }),
+        editor: Box::new(editor),
         volume: Some(VolumeSum::new(device, &slabs, precision)?),
         dials: changes::dials(&scenario, with),
         marks: marks(problem),
