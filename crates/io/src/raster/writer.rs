@@ -1,7 +1,7 @@
 //! Writing a GeoTIFF of one band of f32. Its strips are compressed apart from the file, so that many
 //! threads can make them.
 
-use std::io;
+use std::io::{self, Seek, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -36,9 +36,9 @@ pub struct BandLabel {
 }
 
 /// What was at the path stays until the commit.
-pub struct GeoTiffWriter {
+pub struct GeoTiffWriter<W: Write + Seek = Output> {
     path: PathBuf,
-    tiff: TiffWriter<Output>,
+    tiff: TiffWriter<W>,
     image: ImageHandle,
     frame: Frame,
 }
@@ -60,10 +60,18 @@ impl GeoTiffWriter {
     /// Fails now if the file could not be written later. `frame` is in the units of `crs`.
     pub fn create(path: &Path, frame: &Frame, crs: &Crs, label: BandLabel) -> Result<Self> {
         let layout = layout(frame, crs, label.name, label.unit);
-        let mut tiff = checked(
-            path,
-            TiffWriter::new(Output::create(path)?, WriteOptions::auto()),
-        )?;
+        Self::new(path, Output::create(path)?, frame, layout)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.finish()?.commit()
+    }
+}
+
+impl<W: Write + Seek> GeoTiffWriter<W> {
+    /// `path` is for messages.
+    fn new(path: &Path, sink: W, frame: &Frame, layout: ImageBuilder) -> Result<Self> {
+        let mut tiff = checked(path, TiffWriter::new(sink, WriteOptions::auto()))?;
         Ok(Self {
             path: path.to_owned(),
             image: checked(path, tiff.add_image(layout))?,
@@ -74,13 +82,13 @@ impl GeoTiffWriter {
 
     /// Each strip must come once, in any order.
     pub fn write(&mut self, strip: &CompressedStrip) -> Result<()> {
-        let index = strip.index_in(&self.frame);
-        let written = (self.tiff).write_block_raw(&self.image, index, &strip.bytes);
+        let index = (self.frame.cells[1] as u32 - strip.rows.end) / strip_height(&self.frame);
+        let written = (self.tiff).write_block_raw(&self.image, index as usize, &strip.bytes);
         checked(&self.path, written)
     }
 
-    pub fn commit(self) -> Result<()> {
-        checked(&self.path, self.tiff.finish())?.commit()
+    fn finish(self) -> Result<W> {
+        checked(&self.path, self.tiff.finish())
     }
 }
 
@@ -92,24 +100,14 @@ pub fn geotiff(
     unit: &str,
     values: &[f32],
 ) -> Result<Vec<u8>> {
-    let write = || {
-        let mut tiff = TiffWriter::new(io::Cursor::new(Vec::new()), WriteOptions::auto())?;
-        let image = tiff.add_image(layout(frame, crs, name, unit))?;
-        for rows in Strip::rows_of(frame) {
-            let (mut strip, width) = (Strip::new(frame, rows.clone()), frame.cells[0]);
-            rows.for_each(|row| strip.set_row(row, &values[row as usize * width..][..width]));
-            let strip = strip.compress();
-            tiff.write_block_raw(&image, strip.index_in(frame), &strip.bytes)?;
-        }
-        tiff.finish().map(io::Cursor::into_inner)
-    };
-    checked(Path::new(name), write())
-}
-
-impl CompressedStrip {
-    fn index_in(&self, frame: &Frame) -> usize {
-        ((frame.cells[1] as u32 - self.rows.end) / strip_height(frame)) as usize
+    let (sink, layout) = (io::Cursor::new(Vec::new()), layout(frame, crs, name, unit));
+    let mut tiff = GeoTiffWriter::new(Path::new(name), sink, frame, layout)?;
+    for rows in Strip::rows_of(frame) {
+        let (mut strip, width) = (Strip::new(frame, rows.clone()), frame.cells[0]);
+        rows.for_each(|row| strip.set_row(row, &values[row as usize * width..][..width]));
+        tiff.write(&strip.compress())?;
     }
+    Ok(tiff.finish()?.into_inner())
 }
 
 impl Strip {
@@ -188,7 +186,6 @@ fn strip_height(frame: &Frame) -> u32 {
     STRIP_CELLS.div_ceil(frame.cells[0]).min(frame.cells[1]) as u32
 }
 
-/// Those of GeoTIFF and of GDAL.
 fn layout(frame: &Frame, crs: &Crs, name: &str, unit: &str) -> ImageBuilder {
     let layout = ImageBuilder::new(frame.cells[0] as u32, frame.cells[1] as u32)
         .sample_type::<f32>()
@@ -198,6 +195,7 @@ fn layout(frame: &Frame, crs: &Crs, name: &str, unit: &str) -> ImageBuilder {
     tags(frame, crs, name, unit).fold(layout, ImageBuilder::tag)
 }
 
+/// Those of GeoTIFF and of GDAL.
 fn tags(frame: &Frame, crs: &Crs, name: &str, unit: &str) -> impl Iterator<Item = Tag> + use<> {
     use TagValue::{Ascii, Double, Short};
 
