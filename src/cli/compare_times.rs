@@ -97,7 +97,17 @@ fn text(all: &[Results], comparison: &Comparison, scaling: &[Scaling]) -> String
             [Table::of_measurements(only), Table::of_scaling(scaling)].map(|it| it.to_string()),
         );
     }
-    let difference = |[name, a, b]: [String; 3]| format!("Other {name}: {b}, against {a}\n");
+    let sides = if all.len() == 1 {
+        ["a typical device", "another"]
+    } else {
+        ["A", "B"]
+    };
+    let difference = |[name, a, b]: [String; 3]| {
+        format!(
+            "Different {name}: {a} for {}, and {b} for {}\n",
+            sides[0], sides[1]
+        )
+    };
     parts.push(Table::of_pairs(comparison).to_string());
     parts.push(
         comparison

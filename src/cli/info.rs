@@ -362,7 +362,8 @@ fn tidy(value: f64) -> f64 {
 }
 
 fn size(bytes: u64) -> String {
-    let power = (bytes.max(1).ilog(1024) as usize).min(4);
+    // What would be rounded up to 1024 goes in the next unit.
+    let power = (bytes.saturating_add(bytes / 2047).max(1).ilog(1024) as usize).min(4);
     let unit = ["bytes", "KiB", "MiB", "GiB", "TiB"][power];
     format!(
         "{} {unit}",
