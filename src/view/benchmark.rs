@@ -10,7 +10,7 @@ use web_time::Instant;
 
 use super::events::{CaseResult, EventSender, Message, TaskEvent};
 use super::model::water::start_scenario;
-use super::model::{Part, SampleGrid, Settings, cells_as_vector};
+use super::model::{Part, SampleGrid, Settings};
 use super::platform;
 use super::readback::SampleBuffer;
 use crate::check::water::flat::{FORCE_ANSWERS, ORACLE_TOLERANCE, oracle_case};
@@ -21,8 +21,11 @@ use crate::water::problem::{Problem, Water};
 use crate::water::{Map, Scenario, Scheme};
 use crate::{Device, Error, Precision, Result};
 
-/// So much work is kept queued, so that the device does not idle while a browser delivers a read.
-const CELL_STEPS_AHEAD: f32 = 2e8;
+/// So many seconds of work are kept queued, so that the device does not idle while a browser delivers
+/// a read. With more the progress would not be seen, since drawing waits in the same queue.
+const SECONDS_AHEAD: f64 = 1.0;
+/// These are not timed. They tell how many steps make that much work.
+const FIRST_STEPS: u64 = 4;
 
 #[derive(Default)]
 pub(super) struct Benchmark {
@@ -107,14 +110,13 @@ impl Task {
             ..Problem::new(cells, [1.0; 2])
         };
         let dam = SampleGrid::line(cells, [vec2(0.5, 0.0), vec2(0.5, 1.0)], 64);
-        let (depths, seconds) = self.force("water/force", problem, &[dam.of(DEPTH)]).await?;
-        let work = f64::from(cells[0] * cells[1]) * steps as f64;
+        let (depths, rate) = self.force("water/force", problem, &[dam.of(DEPTH)]).await?;
         let outcome = compare("water/force", &depths, &[MIDDLE_DEPTH; 64], 1e-3);
-        self.report(outcome, Some(work / seconds));
+        self.report(outcome, Some(rate));
         Ok(())
     }
 
-    /// Runs a problem to its end with FORCE, and gives some samples and the seconds.
+    /// Runs a problem to its end with FORCE, and gives some samples and the rate.
     async fn force(
         &self,
         name: &str,
@@ -134,19 +136,24 @@ impl Task {
             &Settings::default(),
             None,
         )?;
-        let seconds = self.time(&mut simulation.run, cells).await?;
+        let rate = self.time(&mut simulation.run, cells).await?;
         let mut read = SampleBuffer::new(&self.device)?.read(&simulation, parts)?;
         self.until(|| read.is_ready()).await?;
         let values = read.wait()?.into_iter().map(|sample| sample.value.into());
-        Ok((values.collect(), seconds))
+        Ok((values.collect(), rate))
     }
 
-    /// Takes a run to its end, and returns the seconds that its steps took.
-    async fn time(&self, run: &mut Run, cells: [u32; 2]) -> Result<f64> {
+    /// Takes a run to its end, and returns its cell-steps a second.
+    async fn time(&self, run: &mut Run, [nx, ny]: [u32; 2]) -> Result<f64> {
         self.until(|| poll(run).map(|()| run.is_idle())).await?;
-        let cells = cells_as_vector(cells);
-        let ahead = (CELL_STEPS_AHEAD / (cells.x * cells.y)).clamp(2.0, 128.0) as u64;
-        let (start, mut submitted) = (Instant::now(), 0);
+        let start = Instant::now();
+        run.submit(FIRST_STEPS)?;
+        self.until(|| poll(run).map(|()| run.is_idle())).await?;
+        let steps_per_second = FIRST_STEPS as f64 / start.elapsed().as_secs_f64();
+        let ahead = (SECONDS_AHEAD * steps_per_second).clamp(2.0, 128.0) as u64;
+
+        let (start, first) = (Instant::now(), run.progress().step);
+        let mut submitted = first;
         self.until(|| {
             let Progress {
                 step, steps_left, ..
@@ -157,7 +164,8 @@ impl Task {
             poll(run).map(|()| run.is_finished())
         })
         .await?;
-        Ok(start.elapsed().as_secs_f64())
+        let work = f64::from(nx * ny) * (run.progress().step - first) as f64;
+        Ok(work / start.elapsed().as_secs_f64())
     }
 
     async fn deck(&self, name: &str, is_timed: bool) -> Result<()> {
@@ -173,14 +181,12 @@ impl Task {
             .await?;
         let latest = |run: &Run| run.as_hydro().expect("it is a deck's run").latest();
         let first = latest(&run);
-        let seconds = self.time(&mut run, deck.cells()).await?;
-        let (last, cells) = (latest(&run), cells_as_vector(deck.cells()));
+        let rate = self.time(&mut run, deck.cells()).await?;
+        let last = latest(&run);
 
         let answer = hydro::answers()?.remove(name).ok_or_else(unknown)?;
         let outcome = answer.judge(&format!("hydro/{name}"), &first, &last, &options);
-        let work = f64::from(cells.x * cells.y) * last.number as f64;
-        let rate = is_timed.then(|| work / seconds);
-        self.report(outcome.ok_or_else(unknown)?, rate);
+        self.report(outcome.ok_or_else(unknown)?, is_timed.then_some(rate));
         Ok(())
     }
 

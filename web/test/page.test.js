@@ -333,7 +333,7 @@ visiting("a raster dropped on the page is opened", "sod", {}, async (visit, page
 visiting("the benchmark's cases meet their tolerances in f32", "sod", {}, async (visit, page) => {
   await visit.pause();
   await page.keyboard.press("b");
-  await visit.until(({ benchmark_progress: it }) => it?.[0] === "hydro/bm_short" && it[1] > 0);
+  await visit.until(({ benchmark_progress: it }) => it?.[0] === "hydro/bm_short" && it[1] > 0.06);
   // Those that follow are large, and take a software GPU minutes.
   const { benchmark } = await visit.until((status) => status.benchmark.length >= 2);
   const verdicts = benchmark.map(({ name, error, tolerance }) => [name, error <= tolerance]);
