@@ -122,8 +122,11 @@ fn write_struct(name: &str, pair: TypePair, code: &mut String) -> Result<()> {
         pub struct {name} {{ {fields} }}
         impl Element for {name} {{
             type Value = Self;
+            #[inline]
             fn size(precision: Precision) -> usize {{ precision.pick({size64}, {size32}) }}
+            #[inline]
             fn encode(value: &Self, precision: Precision, bytes: &mut [u8]) {{ {encode} }}
+            #[inline]
             fn decode(precision: Precision, bytes: &[u8]) -> Self {{ Self {{ {decode} }} }}
         }}\n"
     )?;

@@ -1,5 +1,7 @@
 //! The built-in examples, in the order in which they are offered.
 
+use std::sync::LazyLock;
+
 use crate::example::Example;
 use crate::hydro::deck;
 use crate::water::scenario;
@@ -31,7 +33,7 @@ fn entries(examples: &[Example]) -> impl Iterator<Item = Entry> {
     })
 }
 
-pub(super) fn featured() -> [(&'static str, Vec<Entry>); 2] {
+pub(super) static FEATURED: LazyLock<[(&str, Vec<Entry>); 2]> = LazyLock::new(|| {
     let mut floods: Vec<Entry> = entries(scenario::EXAMPLES).collect();
     floods.sort_by_key(|entry| entry.name != DEFAULT);
     let shocks = SHOCKS.map(|name| entries(deck::EXAMPLES).find(|entry| entry.name == name));
@@ -39,7 +41,7 @@ pub(super) fn featured() -> [(&'static str, Vec<Entry>); 2] {
         ("Floods", floods),
         ("Shocks", shocks.into_iter().flatten().collect()),
     ]
-}
+});
 
 pub(super) fn tests() -> impl Iterator<Item = Entry> {
     entries(deck::EXAMPLES).filter(|entry| !SHOCKS.contains(&entry.name))
@@ -47,7 +49,7 @@ pub(super) fn tests() -> impl Iterator<Item = Entry> {
 
 /// The featured example that comes `by` places after this one, wrapping round.
 pub(super) fn neighbour(name: &str, by: isize) -> &'static str {
-    let entries = featured().into_iter().flat_map(|(_, entries)| entries);
+    let entries = FEATURED.iter().flat_map(|(_, entries)| entries);
     let names: Vec<&str> = entries.map(|entry| entry.name).collect();
     let index = names.iter().position(|each| *each == name);
     names[index.map_or(0, |index| {

@@ -4,7 +4,7 @@
 use std::sync::mpsc::{Receiver, TryRecvError};
 
 use eframe::egui::{Rect, Vec2, vec2};
-use marsilea_device::{Buffer, Read, Real};
+use marsilea_device::{Buffer, Element, Read, Real};
 use marsilea_kernels::shared::view::{FLOW_X, FLOW_Y, Sample};
 
 use super::model::{Domain, Part, Quantity, SampleGrid, Side, Simulation, cells_as_vector};
@@ -80,6 +80,17 @@ impl SampleRead {
             Self::Files(_, samples) => Ok(samples.unwrap_or_default()),
         }
     }
+
+    /// As `take`, as a buffer holds them for drawing. A device's are not decoded on the way.
+    pub fn take_bytes(self) -> Result<Vec<u8>> {
+        if let Self::Device(read) = self {
+            return read.wait_for_bytes();
+        }
+        let mut samples = self.take()?;
+        // A map has no value on dry ground, and a NaN would spread to the neighbours that it is blended with.
+        (samples.iter_mut().filter(|it| it.value.is_nan())).for_each(|it| it.value = 0.0);
+        Ok(Sample::to_bytes(&samples, Precision::F32))
+    }
 }
 
 /// A buffer of samples on the solver's device, which grows as needed.
@@ -154,20 +165,21 @@ impl PendingReadback {
 
     /// Its time is left for the caller to set.
     pub fn receive(self) -> Result<Readback> {
-        let (query, mut samples) = (self.query, self.samples.take()?.into_iter());
+        let (query, samples) = (self.query, self.samples.take()?);
         let sums = self.volume.map(Read::wait).transpose()?;
-        let mut next = |count: usize| samples.by_ref().take(count).collect::<Vec<_>>();
+        let mut rest = &samples[..];
+        let mut next = |count: usize| rest.split_off(..count).expect("each part was sampled");
         let of_side = |_| {
             let (overview, line) = (next(query.overview().len()), next(query.line_grid().len()));
-            let probe = next(query.probe.iter().len()).pop();
+            let probe = next(query.probe.iter().len()).first().copied();
             let [x, y] = [(); 2].map(|()| next(query.flow.map_or(0, |grid| grid.len())));
             let flow = x
                 .iter()
                 .zip(y)
                 .map(|(x, y)| (vec2(x.value, y.value), x.depth));
             Samples {
-                overview,
-                line,
+                overview: overview.to_vec(),
+                line: line.to_vec(),
                 probe,
                 flow: flow.collect(),
             }
@@ -188,10 +200,12 @@ impl Readback {
 
     /// The range of the quantity where the fluid shows.
     pub fn range(&self, domain: &Domain) -> [f32; 2] {
-        let deeper_than = |depth: f32| -> Vec<f32> {
+        let deeper_than = |depth: f32| {
+            let mut values = Vec::with_capacity(self.overviews().count());
             let wet = (self.overviews())
                 .filter(|sample| sample.depth > depth && sample.value.is_finite());
-            wet.map(|sample| sample.value).collect()
+            wet.for_each(|sample| values.push(sample.value));
+            values
         };
         let mut values = deeper_than(0.5 * domain.opaque_depth);
         if values.is_empty() {
@@ -200,18 +214,14 @@ impl Readback {
         let (quantity, [least, most]) = (self.query.quantity, extremes(values.iter().copied()));
         if self.query.sides == [Side::Difference] || quantity.palette == Palette::Diverging {
             // A few cells that differ greatly would leave all the others white.
-            values.sort_unstable_by(|a, b| a.abs().total_cmp(&b.abs()));
-            let usual = values
-                .get(values.len() * 98 / 100)
-                .map_or(0.0, |it| it.abs());
+            values.iter_mut().for_each(|it| *it = it.abs());
+            let usual = quantile(&mut values, 0.98).unwrap_or(0.0);
             let greatest = Some(usual.max(0.1 * most.max(-least))).filter(|it| *it > 1e-20);
             return [-1.0, 1.0].map(|sign| sign * greatest.unwrap_or(1.0));
         }
-        let Some(last) = values.len().checked_sub(1) else {
+        let Some(high) = quantile(&mut values, 1.0 - quantity.outliers) else {
             return [0.0, 1.0];
         };
-        let top = (last as f32 * (1.0 - quantity.outliers)) as usize;
-        let high = *values.select_nth_unstable_by(top, f32::total_cmp).1;
         // The first drizzle must not take the colours of a flood.
         let high = if quantity.is_depth {
             high.max(domain.opaque_depth)
@@ -236,7 +246,8 @@ impl Readback {
             .overviews()
             .filter(|sample| sample.depth > 3.0 * dry_depth);
         let squares = wet.map(|sample| Vec2::from(sample.surface_slope).length_sq());
-        (squares.clone().sum::<f32>() / squares.count().max(1) as f32).sqrt()
+        let (sum, count) = squares.fold((0.0, 0), |(sum, count), it| (sum + it, count + 1));
+        (sum / count.max(1) as f32).sqrt()
     }
 
     /// The height of the ground or water near a place, where there is data.
@@ -250,11 +261,8 @@ impl Readback {
         let (grid, cells) = (self.query.overview(), cells_as_vector(self.query.cells));
         let spacing = (grid.across + grid.up) / cells;
         let places = places.expand2(spacing);
-        let overview = self.sides[0].overview.iter().zip(0..);
-        let inside = overview.filter(|(_, index)| {
-            let [a, b] = [index % grid.size[0], index / grid.size[0]].map(|it: u32| it as f32);
-            places.contains(((grid.origin + a * grid.across + b * grid.up) / cells).to_pos2())
-        });
+        let overview = self.sides[0].overview.iter().zip(grid.positions());
+        let inside = overview.filter(|(_, at)| places.contains((*at / cells).to_pos2()));
         let samples = inside.map(|(it, _)| it).chain(&self.sides[0].probe);
         let deep = samples.filter(|it| it.depth > depth);
         deep.map(|it| it.bed + it.depth).reduce(f32::max)
@@ -264,6 +272,12 @@ impl Readback {
         let position = place * cells_as_vector(self.query.cells);
         self.sides[0].overview[self.query.overview().nearest(position)]
     }
+}
+
+/// The value that a share of them do not exceed. It reorders them.
+fn quantile(values: &mut [f32], share: f32) -> Option<f32> {
+    let index = (values.len().checked_sub(1)? as f32 * share) as usize;
+    Some(*values.select_nth_unstable_by(index, f32::total_cmp).1)
 }
 
 fn extremes(values: impl Iterator<Item = f32>) -> [f32; 2] {

@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use eframe::egui::{ColorImage, Context, FullOutput, Pos2, RawInput, Rect, TexturesDelta, Ui};
+use eframe::egui::epaint::ClippedShape;
+use eframe::egui::{ColorImage, Context, Pos2, RawInput, Rect, TexturesDelta, Ui};
 use eframe::egui_wgpu::{RenderState, RendererOptions, ScreenDescriptor};
 
 use super::frame;
@@ -32,7 +33,8 @@ pub(crate) struct Offscreen {
     context: Context,
     painter: Painter,
     target: wgpu::Texture,
-    output: FullOutput,
+    /// Of the last frame, until it is painted.
+    shapes: Vec<ClippedShape>,
     frames: u32,
 }
 
@@ -73,13 +75,13 @@ impl Painter {
         texture(&self.gpu.device, pixels, format, 1, usage)
     }
 
-    pub fn paint(&self, context: &Context, output: &FullOutput, target: &wgpu::Texture) {
+    pub fn paint(&self, context: &Context, shapes: Vec<ClippedShape>, target: &wgpu::Texture) {
         let RenderState { device, queue, .. } = &self.gpu;
         let screen = ScreenDescriptor {
             size_in_pixels: [target.width(), target.height()],
-            pixels_per_point: output.pixels_per_point,
+            pixels_per_point: context.pixels_per_point(),
         };
-        let meshes = context.tessellate(output.shapes.clone(), output.pixels_per_point);
+        let meshes = context.tessellate(shapes, screen.pixels_per_point);
         let mut renderer = self.gpu.renderer.write();
         let mut encoder = device.create_command_encoder(&Default::default());
         let commands = renderer.update_buffers(device, queue, &mut encoder, &meshes, &screen);
@@ -131,7 +133,7 @@ impl Offscreen {
         state.check_errors()?;
         let mut offscreen = Self {
             target: painter.target(pixels),
-            output: FullOutput::default(),
+            shapes: Vec::new(),
             frames: 0,
             state,
             context,
@@ -252,14 +254,14 @@ impl Offscreen {
             ..RawInput::default()
         };
         let show = |ui: &mut Ui| frame::show(&mut self.state, ui);
-        self.output = self.context.run_ui(input, show);
-        self.painter
-            .update_textures(&mut self.output.textures_delta);
+        let mut output = self.context.run_ui(input, show);
+        self.painter.update_textures(&mut output.textures_delta);
+        self.shapes = output.shapes;
     }
 
-    fn paint(&self) {
-        self.painter
-            .paint(&self.context, &self.output, &self.target);
+    fn paint(&mut self) {
+        let shapes = std::mem::take(&mut self.shapes);
+        self.painter.paint(&self.context, shapes, &self.target);
     }
 }
 

@@ -1,13 +1,11 @@
 //! The samples that a picture is drawn from, on the device that draws.
 
 use eframe::egui_wgpu::RenderState;
-use marsilea_device::Element;
-use marsilea_kernels::shared::view::Sample;
 
 use crate::view::model::{Part, SampleGrid};
 use crate::view::playback::Playback;
 use crate::view::readback::{SampleBuffer, SampleRead};
-use crate::{Device, Precision, Result};
+use crate::{Device, Result};
 
 pub(super) struct PictureSamples {
     /// On the solver's device.
@@ -82,10 +80,7 @@ impl Upload {
             self.pending = Some((read, grid));
             return Ok(false);
         }
-        let mut samples = read.take()?;
-        // A map has no value on dry ground, and a NaN would spread to the neighbours that it is blended with.
-        (samples.iter_mut().filter(|it| it.value.is_nan())).for_each(|it| it.value = 0.0);
-        let bytes = Sample::to_bytes(&samples, Precision::F32);
+        let bytes = read.take_bytes()?;
         let buffer = match contents.take() {
             Some((buffer, _)) if buffer.size() >= bytes.len() as u64 => buffer,
             _ => super::renderer::buffer(&self.device, bytes.len(), wgpu::BufferUsages::STORAGE),

@@ -95,14 +95,17 @@ impl SampleGrid {
         }
     }
 
-    /// The cell of each sample, as `shaders/view/sampling.wgsl` finds it.
-    pub fn cells(self, cells: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+    /// Where each sample is, counted in cells.
+    pub fn positions(self) -> impl Iterator<Item = Vec2> {
         let [width, height] = self.size;
         let pairs = (0..height).flat_map(move |b| (0..width).map(move |a| (a, b)));
-        pairs.map(move |(a, b)| {
-            let position = self.origin + a as f32 * self.across + b as f32 * self.up;
-            [0, 1].map(|axis| (position[axis] as u32).min(cells[axis] - 1))
-        })
+        pairs.map(move |(a, b)| self.origin + a as f32 * self.across + b as f32 * self.up)
+    }
+
+    /// The cell of each sample, as `shaders/view/sampling.wgsl` finds it.
+    pub fn cells(self, cells: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+        let cell = move |at: Vec2| [0, 1].map(|axis| (at[axis] as u32).min(cells[axis] - 1));
+        self.positions().map(cell)
     }
 
     pub fn len(&self) -> usize {

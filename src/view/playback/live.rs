@@ -288,23 +288,25 @@ impl Live {
             return Ok(());
         }
         if self.has_other_instruments(wanted) {
-            self.points
-                .add(&self.simulation.run, &self.in_force.edits)?;
-            self.hand_over(with_edits(made), false)?;
+            self.hand_over_here(with_edits(made), false)?;
         } else if let Some(edit) = wanted.edits.get(made).filter(|edit| self.is_due(edit.step)) {
             if let Change::Paint(strokes) = &edit.change {
                 self.simulation.edit(strokes)?;
                 self.in_force.edits.push(edit.clone());
                 self.version += 1;
             } else {
-                self.points
-                    .add(&self.simulation.run, &self.in_force.edits)?;
-                self.hand_over(with_edits(made + 1), true)?;
+                self.hand_over_here(with_edits(made + 1), true)?;
             }
         } else if step >= self.points.next_due() {
             (self.points).add_regular(&self.simulation.run, &self.in_force.edits);
         }
         Ok(())
+    }
+
+    /// As `hand_over`, from the present step.
+    fn hand_over_here(&mut self, settings: Settings, is_changed: bool) -> Result<()> {
+        (self.points).add(&self.simulation.run, &self.in_force.edits)?;
+        self.hand_over(settings, is_changed)
     }
 
     /// Starts a simulation that is to go on from the last restore point.

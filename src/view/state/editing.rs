@@ -82,7 +82,8 @@ impl State {
         if self.can_edit() {
             (self.session.message).take_if(|it| matches!(it, Message::Error(_)));
         }
-        let (entry, settings) = (self.entry(), &self.session.setup.settings);
+        let entry = (!goes_on).then(|| self.entry());
+        let settings = &self.session.setup.settings;
         let Some((model, live)) = self
             .session
             .setup
@@ -129,7 +130,7 @@ impl State {
                 live.expect_change();
             }
         }
-        if !goes_on {
+        if let Some(entry) = entry {
             self.remember(entry);
         }
         self.link = None;

@@ -248,8 +248,11 @@ impl User {
         self.wait();
         let size = self.harness.ctx.content_rect().size();
         let target = self.painter.target([size.x as u32, size.y as u32]);
-        self.painter
-            .paint(&self.harness.ctx, self.harness.output(), &target);
+        self.painter.paint(
+            &self.harness.ctx,
+            self.harness.output().shapes.clone(),
+            &target,
+        );
         self.painter.read(&target).unwrap()
     }
 

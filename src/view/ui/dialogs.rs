@@ -41,7 +41,7 @@ pub(super) fn show(state: &mut State, context: &Context) {
 }
 
 pub(super) fn gallery(state: &mut State, ui: &mut Ui) {
-    for (title, entries) in gallery::featured() {
+    for (title, entries) in gallery::FEATURED.iter() {
         heading(ui, title);
         entries.iter().for_each(|entry| card(state, ui, entry));
     }
