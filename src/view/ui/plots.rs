@@ -65,8 +65,8 @@ fn plot(ui: &mut Ui, chart: &Chart) -> Option<f64> {
     let plot = Plot::new(&chart.title)
         .height(112.0)
         .grid_color(CONTROL)
-        .x_grid_spacer(|input| marks(&input, 260, 64))
-        .y_grid_spacer(|input| marks(&input, 100, 18))
+        .x_grid_spacer(|input| marks(&input, 260, |label| 9 * label.len() as i32 + 30))
+        .y_grid_spacer(|input| marks(&input, 100, |_| 18))
         .custom_x_axes(vec![labelled(AxisHints::new_x())])
         .custom_y_axes(vec![labelled(AxisHints::new_y()).min_thickness(40.0)])
         .set_margin_fraction(vec2(0.0, 0.08))
@@ -163,12 +163,12 @@ fn legend(ui: &mut Ui, chart: &Chart, pointed: Option<f64>) {
 }
 
 /// Round values, at least `room` points apart on an axis that is `points` long.
-fn marks(input: &GridInput, points: i32, room: i32) -> Vec<GridMark> {
+fn marks(input: &GridInput, points: i32, room: fn(&str) -> i32) -> Vec<GridMark> {
     let (low, high) = input.bounds;
     if !(high - low).is_normal() {
         return Vec::new();
     }
-    let values = ticks([low, high], points, |_| room)
+    let values = ticks([low, high], points, room)
         .into_iter()
         .filter_map(|(_, label)| label.parse().ok());
     let step_size = high - low;
