@@ -219,9 +219,12 @@ impl Readback {
             let greatest = Some(usual.max(0.1 * most.max(-least))).filter(|it| *it > 1e-20);
             return [-1.0, 1.0].map(|sign| sign * greatest.unwrap_or(1.0));
         }
-        let Some(high) = quantile(&mut values, 1.0 - quantity.outliers) else {
+        if values.is_empty() {
             return [0.0, 1.0];
-        };
+        }
+        let high =
+            (quantity.outliers > 0.0).then(|| quantile(&mut values, 1.0 - quantity.outliers));
+        let high = high.flatten().unwrap_or(most);
         // The first drizzle must not take the colours of a flood.
         let high = if quantity.is_depth {
             high.max(domain.opaque_depth)
@@ -282,6 +285,10 @@ fn quantile(values: &mut [f32], share: f32) -> Option<f32> {
 
 fn extremes(values: impl Iterator<Item = f32>) -> [f32; 2] {
     values.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], value| {
-        [low.min(value), high.max(value)]
+        // A comparison is one instruction, where `min` takes several to allow for a NaN in `low`.
+        [
+            if value < low { value } else { low },
+            if value > high { value } else { high },
+        ]
     })
 }

@@ -39,6 +39,15 @@ pub(super) enum Subject {
     Results(Arc<Shown>),
 }
 
+impl Subject {
+    pub fn kind(&self) -> &'static Kind {
+        match self {
+            Self::Model(model) => model.kind(),
+            Self::Results(shown) => shown.runs[0].kind,
+        }
+    }
+}
+
 impl PartialEq for Subject {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
@@ -204,10 +213,7 @@ impl Setup {
     }
 
     pub(super) fn kind(&self) -> &'static Kind {
-        match &self.subject {
-            Subject::Model(model) => model.kind(),
-            Subject::Results(shown) => shown.runs[0].kind,
-        }
+        self.subject.kind()
     }
 
     pub(super) fn domain(&self) -> Domain {

@@ -218,8 +218,10 @@ impl Playback {
         let share = if in_motion && goes_on { usual } else { 1.0 };
         let range = readback.range(&self.domain);
         self.range = [0, 1].map(|end| lerp(self.range[end]..=range[end], share));
-        let slope = readback.rms_slope(self.domain.dry_depth);
-        self.rms_slope = lerp(self.rms_slope..=slope, share);
+        if self.subject.kind().has_terrain {
+            let slope = readback.rms_slope(self.domain.dry_depth);
+            self.rms_slope = lerp(self.rms_slope..=slope, share);
+        }
         if before.is_none() {
             self.heights = readback.heights();
         }

@@ -41,12 +41,17 @@ pub(super) fn show(state: &mut State, context: &Context) {
 }
 
 pub(super) fn gallery(state: &mut State, ui: &mut Ui) {
-    for (title, entries) in gallery::FEATURED.iter() {
-        heading(ui, title);
-        entries.iter().for_each(|entry| card(state, ui, entry));
-    }
+    let layout = Layout::top_down_justified(Align::Min);
+    ui.with_layout(layout, |ui| {
+        for (title, entries) in gallery::FEATURED.iter() {
+            heading(ui, title);
+            entries.iter().for_each(|entry| card(state, ui, entry));
+        }
+    });
     ui.collapsing("CloverLeaf's tests", |ui| {
-        gallery::tests().for_each(|entry| card(state, ui, &entry));
+        ui.with_layout(layout, |ui| {
+            gallery::tests().for_each(|entry| card(state, ui, &entry))
+        });
     });
 }
 
@@ -63,8 +68,7 @@ fn card(state: &mut State, ui: &mut Ui, entry: &Entry) {
     let colour = if is_current { TEXT } else { FAINT };
     text.append(&format!("\n{}", entry.summary), 0.0, format(12.0, colour));
     let button = Button::new(text).wrap().selected(is_current);
-    let layout = Layout::top_down_justified(Align::Min);
-    if ui.with_layout(layout, |ui| ui.add(button)).inner.clicked() {
+    if ui.add(button).clicked() {
         state.open_example(entry.name);
     }
 }

@@ -15,14 +15,14 @@ mod style;
 mod tools;
 
 use eframe::egui::{
-    Align, CentralPanel, Color32, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui, Vec2,
+    Align, CentralPanel, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui, Vec2,
 };
 
 pub(super) use style::{BACKGROUND, set_style};
 
 use super::events::Message;
 use super::state::State;
-use style::{ALARM, CONTROL, PANEL, scroll_area};
+use style::{ALARM, CONTROL, scroll_area};
 
 /// What a window has room for.
 #[derive(Clone, Copy)]
@@ -50,14 +50,12 @@ impl Room {
 pub(super) fn show(state: &mut State, ui: &mut Ui) {
     canvas::draw_ahead(state, ui);
     keys::handle(state, ui.ctx());
-    let frame = Frame::new()
-        .fill(PANEL)
-        .inner_margin(Margin::symmetric(12, 8));
+    // Nothing is filled, since a data-centre GPU fills pixels slowly. The window has been cleared.
+    let frame = Frame::new().inner_margin(Margin::symmetric(12, 8));
     if state.session.has_panels {
         panels(state, ui, frame);
     }
     message(state, ui, frame);
-    // The window has been cleared to its background.
     CentralPanel::no_frame().show(ui, |ui| canvas::show(state, ui));
     dialogs::show(state, ui.ctx());
 }
@@ -85,7 +83,7 @@ fn panels(state: &mut State, ui: &mut Ui, frame: Frame) {
     }
     (Panel::bottom("controls").frame(frame)).show(ui, |ui| controls::show(state, ui, room));
     if room.caption {
-        let caption = Panel::top("caption").frame(frame.fill(Color32::TRANSPARENT));
+        let caption = Panel::top("caption").frame(frame);
         caption.show_separator_line(false).show(ui, |ui| {
             let text = RichText::new(&state.session.setup.caption);
             ui.label(if room.settings { text } else { text.small() });

@@ -1,16 +1,21 @@
 //! Drawing the charts.
 
 use eframe::egui::{
-    Align, Button, Color32, Label, Layout, Pos2, RichText, Sense, Shape, Stroke, TextStyle, Ui,
-    vec2,
+    Align, Align2, Button, Color32, Label, Layout, Painter, Pos2, Rect, RichText, Role, Sense,
+    Shape, Stroke, StrokeKind, Ui, WidgetInfo, lerp, pos2, vec2,
 };
-use egui_plot::{AxisHints, GridInput, GridMark, Plot};
 use marsilea_io::image::ticks;
 use marsilea_io::text::rounded;
 
-use super::style::{CONTROL, FAINT};
+use super::style::{CONTROL, FAINT, TEXT, font};
 use crate::view::charts::{self, Chart};
 use crate::view::state::State;
+
+/// In points. Plots whose labels are no wider than the second line up with each other.
+const HEIGHT: f32 = 112.0;
+const LEAST_LABEL_WIDTH: f32 = 36.0;
+/// The share of the values' range that is left free above them and below.
+const MARGIN: f64 = 0.08;
 
 /// Okabe and Ito's colours, which the colour-blind can tell apart.
 const COLOURS: [Color32; 6] = [
@@ -61,36 +66,19 @@ fn title(ui: &mut Ui, chart: &Chart) -> bool {
 
 /// Returns the x that the pointer is at, if it is on the plot.
 fn plot(ui: &mut Ui, chart: &Chart) -> Option<f64> {
-    let labelled = |axis: AxisHints<'static>| axis.label_spacing(0.0..=1.0).formatter(shortest);
-    let plot = Plot::new(&chart.title)
-        .height(112.0)
-        .grid_color(CONTROL)
-        .x_grid_spacer(|input| marks(&input, 260, |label| 9 * label.len() as i32 + 30))
-        .y_grid_spacer(|input| marks(&input, 100, |_| 18))
-        .custom_x_axes(vec![labelled(AxisHints::new_x())])
-        .custom_y_axes(vec![labelled(AxisHints::new_y()).min_thickness(40.0)])
-        .set_margin_fraction(vec2(0.0, 0.08))
-        .sense(Sense::hover())
-        .show_y(false)
-        .allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .allow_axis_zoom_drag(false)
-        .allow_boxed_zoom(false);
-    let [x, y] = bounds(chart);
-    let plot = plot
-        .include_x(x[0])
-        .include_x(x[1])
-        .include_y(y[0])
-        .include_y(y[1]);
-    let shown = ui.scope(|ui| {
-        ui.style_mut().override_text_style = Some(TextStyle::Small);
-        plot.show(ui, |_| {})
-    });
-    let (response, transform) = (shown.inner.response, shown.inner.transform);
-    let (frame, position) = (*transform.frame(), |point: [f64; 2]| {
-        transform.position_from_point(&point.into())
-    });
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Figure, true, &chart.title));
+    if !ui.is_rect_visible(rect) {
+        return None;
+    }
+    let [x, [low, high]] = bounds(chart);
+    let y = [low, high].map(|end| end + MARGIN * (2.0 * end - low - high));
+    let frame = axes(ui.painter(), rect, [x, y]);
+    let position = |[along, up]: [f64; 2]| {
+        let share = |value: f64, [low, high]: [f64; 2]| ((value - low) / (high - low)) as f32;
+        frame.lerp_inside([share(along, x), 1.0 - share(up, y)])
+    };
     let painter = ui.painter_at(frame);
     if let Some(time) = chart.now {
         painter.vline(
@@ -111,7 +99,39 @@ fn plot(ui: &mut Ui, chart: &Chart) -> Option<f64> {
             }
         }
     }
-    Some(transform.value_from_position(response.hover_pos()?).x)
+    let pointer = response.hover_pos().filter(|at| frame.contains(*at))?;
+    let share = f64::from((pointer.x - frame.left()) / frame.width());
+    Some(lerp(x[0]..=x[1], share))
+}
+
+/// Draws the grid and its labels. Gives the part of `rect` that the ranges fill.
+fn axes(painter: &Painter, rect: Rect, [x, y]: [[f64; 2]; 2]) -> Rect {
+    let text = |label: String| painter.layout_no_wrap(label, font(12.0), TEXT);
+    let (mut frame, stroke) = (
+        rect.with_max_y(rect.bottom() - 16.0),
+        Stroke::new(1.0, CONTROL),
+    );
+    let levels = ticks(y, frame.height() as i32, |_| 18).into_iter();
+    let levels = Vec::from_iter(levels.map(|(offset, label)| (offset as f32 + 0.5, text(label))));
+    let widths = levels.iter().map(|(_, label)| label.size().x);
+    frame.min.x += widths.fold(LEAST_LABEL_WIDTH, f32::max).ceil() + 4.0;
+    for (offset, label) in levels {
+        let at = frame.left_bottom() - vec2(4.0, offset);
+        painter.hline(frame.x_range(), at.y, stroke);
+        painter.galley(
+            Align2::RIGHT_CENTER.anchor_size(at, label.size()).min,
+            label,
+            TEXT,
+        );
+    }
+    for (offset, label) in ticks(x, frame.width() as i32, |it| 8 * it.len() as i32 + 28) {
+        let (along, label) = (frame.left() + offset as f32 + 0.5, text(label));
+        painter.vline(along, frame.y_range(), stroke);
+        let start = (along - label.size().x / 2.0).min(rect.right() - label.size().x);
+        painter.galley(pos2(start, frame.bottom() + 2.0), label, TEXT);
+    }
+    painter.rect_stroke(frame, 0.0, stroke, StrokeKind::Inside);
+    frame
 }
 
 /// The least and the greatest x, and y, which differ.
@@ -125,8 +145,9 @@ fn bounds(chart: &Chart) -> [[f64; 2]; 2] {
         match values.fold([f64::MAX, f64::MIN], |[low, high], it| {
             [low.min(it), high.max(it)]
         }) {
-            [low, high] if low < high => [low, high],
-            [only, same] if only == same && only != 0.0 => {
+            // Beyond these limits the span would overflow, or vanish, when it is scaled.
+            [low, high] if (1e-300..1e300).contains(&(high - low)) => [low, high],
+            [only, same] if only == same && (1e-290..1e290).contains(&only.abs()) => {
                 [only - 0.1 * only.abs(), only + 0.1 * only.abs()]
             }
             _ => [0.0, 1.0],
@@ -160,26 +181,4 @@ fn legend(ui: &mut Ui, chart: &Chart, pointed: Option<f64>) {
             entry(format!("and {} more in the CSV", chart.left_out), FAINT);
         }
     });
-}
-
-/// Round values, at least `room` points apart on an axis that is `points` long.
-fn marks(input: &GridInput, points: i32, room: fn(&str) -> i32) -> Vec<GridMark> {
-    let (low, high) = input.bounds;
-    if !(high - low).is_normal() {
-        return Vec::new();
-    }
-    let values = ticks([low, high], points, room)
-        .into_iter()
-        .filter_map(|(_, label)| label.parse().ok());
-    let step_size = high - low;
-    values.map(|value| GridMark { value, step_size }).collect()
-}
-
-fn shortest(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
-    let (plain, scientific) = (mark.value.to_string(), format!("{:e}", mark.value));
-    if plain.len() > scientific.len() + 1 {
-        scientific
-    } else {
-        plain
-    }
 }

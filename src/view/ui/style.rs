@@ -9,7 +9,8 @@ use eframe::egui::{
 use marsilea_io::text::rounded;
 
 pub const BACKGROUND: Color32 = Color32::from_rgb(13, 16, 22);
-pub(super) const PANEL: Color32 = Color32::from_rgb(24, 28, 37);
+/// Of menus and dialogs.
+const PANEL: Color32 = Color32::from_rgb(24, 28, 37);
 pub(super) const CONTROL: Color32 = Color32::from_rgb(42, 48, 61);
 pub(super) const ACCENT: Color32 = Color32::from_rgb(24, 110, 160);
 pub(super) const TEXT: Color32 = Color32::from_rgb(226, 231, 240);
@@ -38,7 +39,7 @@ pub fn set_style(context: &Context) {
         style.spacing.interact_size.y = 26.0;
         style.interaction.selectable_labels = false;
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill) = (PANEL, PANEL);
+        visuals.window_fill = PANEL;
         visuals.extreme_bg_color = BACKGROUND;
         visuals.weak_text_color = Some(FAINT);
         (visuals.selection.bg_fill, visuals.selection.stroke.color) = (ACCENT, Color32::WHITE);
