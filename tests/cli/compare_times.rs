@@ -197,6 +197,21 @@ fn a_ports_log_is_known_by_its_mesh_steps_and_answer() {
 }
 
 #[test]
+fn differences_name_their_sides_and_a_lone_copy_rate_is_no_cause_for_a_warning() {
+    let (folder, timings) = (Folder::new(), [0.9, 1.0, 1.1]);
+    save(&folder, "a.json", &[row("hydro/bm", &timings, json!({}))]);
+    let rows = ["copy", "hydro/bm"].map(|name| row(name, &timings, json!({ "device": "Other" })));
+    save(&folder, "b.json", &rows);
+    let ran = folder.run("compare a.json b.json").ended(0, "");
+    assert!(
+        ran.out.contains("device: Card for A, and Other for B"),
+        "{}",
+        ran.out
+    );
+    assert!(!ran.err.contains("only"), "{}", ran.err);
+}
+
+#[test]
 fn our_own_log_and_json_of_one_run_agree() {
     let folder = Folder::on_cpu();
     folder.write("run.json", folder.succeeds("hydro tiny_walls --json").out);
