@@ -106,7 +106,7 @@ fn plot(ui: &mut Ui, chart: &Chart) -> Option<f64> {
 
 /// Draws the grid and its labels. Gives the part of `rect` that the ranges fill.
 fn axes(painter: &Painter, rect: Rect, [x, y]: [[f64; 2]; 2]) -> Rect {
-    let text = |label: String| painter.layout_no_wrap(label, font(12.0), TEXT);
+    let text = |label: String| painter.layout_no_wrap(shortened(label), font(12.0), TEXT);
     let (mut frame, stroke) = (
         rect.with_max_y(rect.bottom() - 16.0),
         Stroke::new(1.0, CONTROL),
@@ -124,7 +124,7 @@ fn axes(painter: &Painter, rect: Rect, [x, y]: [[f64; 2]; 2]) -> Rect {
             TEXT,
         );
     }
-    for (offset, label) in ticks(x, frame.width() as i32, |it| 8 * it.len() as i32 + 28) {
+    for (offset, label) in ticks(x, frame.width() as i32, |it| 7 * it.len() as i32 + 16) {
         let (along, label) = (frame.left() + offset as f32 + 0.5, text(label));
         painter.vline(along, frame.y_range(), stroke);
         let start = (along - label.size().x / 2.0).min(rect.right() - label.size().x);
@@ -132,6 +132,13 @@ fn axes(painter: &Painter, rect: Rect, [x, y]: [[f64; 2]; 2]) -> Rect {
     }
     painter.rect_stroke(frame, 0.0, stroke, StrokeKind::Inside);
     frame
+}
+
+/// Millions are written as `2.5e6`, so that a volume's labels leave room for its plot.
+fn shortened(label: String) -> String {
+    let value = label.parse::<f64>().ok().filter(|it| it.abs() >= 1e6);
+    let short = value.map(|it| format!("{it:e}"));
+    short.filter(|it| it.len() < label.len()).unwrap_or(label)
 }
 
 /// The least and the greatest x, and y, which differ.
