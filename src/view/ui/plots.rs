@@ -1,8 +1,8 @@
 //! Drawing the charts.
 
 use eframe::egui::{
-    Align, Align2, Button, Color32, Label, Layout, Painter, Pos2, Rect, RichText, Role, Sense,
-    Shape, Stroke, StrokeKind, Ui, WidgetInfo, lerp, pos2, vec2,
+    Align, Align2, Button, Color32, Label, Layout, Painter, Pos2, Rect, RichText, Sense, Shape,
+    Stroke, StrokeKind, Ui, lerp, pos2, vec2,
 };
 use marsilea_io::image::ticks;
 use marsilea_io::text::rounded;
@@ -68,7 +68,6 @@ fn title(ui: &mut Ui, chart: &Chart) -> bool {
 fn plot(ui: &mut Ui, chart: &Chart) -> Option<f64> {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
-    response.widget_info(|| WidgetInfo::labeled(Role::Figure, true, &chart.title));
     if !ui.is_rect_visible(rect) {
         return None;
     }
