@@ -51,8 +51,8 @@ impl<'a> Comparison<'a> {
             pairs.extend(most_alike(all.filter(is_one_problem).collect()));
         }
         // Every result of `bench` has a copy rate, which alone is not what was meant to be compared.
-        let has_more = |it: &Results| it.measurements.iter().any(|it| it.problem.name != "copy");
-        let is_only_copy = pairs.iter().all(|it| it.a.problem.name == "copy");
+        let has_more = |it: &Results| it.measurements.iter().any(|it| !it.problem.is_copy());
+        let is_only_copy = pairs.iter().all(|it| it.a.problem.is_copy());
         if pairs.is_empty() || (is_only_copy && has_more(a) && has_more(b)) {
             return Err(Error::Usage(format!(
                 "no problem is in both results, with the same size, precision and answer{}{}",
@@ -100,6 +100,14 @@ impl<'a> Comparison<'a> {
             tolerance,
             unpaired: Default::default(),
             is_among_devices: true,
+        }
+    }
+
+    /// What to call the two sides of a pair.
+    pub fn sides(&self) -> [&'static str; 2] {
+        match self.is_among_devices {
+            true => ["a typical device", "another"],
+            false => ["A", "B"],
         }
     }
 
@@ -246,7 +254,7 @@ pub(super) fn groups<'a>(
 
 /// A line with the first of the problems that some results have.
 fn contents(results: &Results) -> String {
-    let all = (results.measurements.iter()).filter(|it| it.problem.name != "copy");
+    let all = (results.measurements.iter()).filter(|it| !it.problem.is_copy());
     let problems = groups(all, |x, y| x.problem.is_same_as(&y.problem));
     let label = |group: &Vec<&Measurement>| {
         let answer = group[0].answer.map(|it| format!(" with answer {it:.3e}"));

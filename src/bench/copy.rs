@@ -6,7 +6,7 @@ use std::time::Instant;
 use marsilea_device::{Buffer, Command, DeviceKind, Element};
 use marsilea_kernels::BUILT_IN;
 
-use super::{Bench, Meter, Row, SECONDS_A_TIMING, Timing};
+use super::{Bench, COPY, Meter, Row, SECONDS_A_TIMING, Timing};
 use crate::provenance::Provenance;
 use crate::tuning::seconds_each;
 use crate::{Device, Precision, Result};
@@ -31,7 +31,7 @@ impl Bench {
 
     pub fn copy_row(&self) -> Row {
         let bytes = self.copy.bytes;
-        self.row("copy", bytes as u64 / 2, &self.copy, (bytes / 1e9, "GB/s"))
+        self.row(COPY, bytes as u64 / 2, &self.copy, (bytes / 1e9, "GB/s"))
     }
 }
 

@@ -31,6 +31,9 @@ use crate::{Device, Precision};
 /// Each timing of a short operation repeats it for about this long.
 const SECONDS_A_TIMING: f64 = 0.1;
 
+/// The name of the measurement of the copy rate.
+pub(crate) const COPY: &str = "copy";
+
 /// One measurement.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Row {

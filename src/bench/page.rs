@@ -78,15 +78,11 @@ fn table(caption: &str, table: tables::Table) -> Table {
 
 fn pairs(names: &[&str], comparison: &Comparison) -> Section {
     let differences = comparison.differences().into_iter().map(Vec::from);
-    let (heading, sides, text) = match names {
-        [a, b] => (
-            "Comparison",
-            ["", "A", "B"],
-            format!("A is {a}, and B is {b}."),
-        ),
+    let [first, second] = comparison.sides();
+    let (heading, text) = match names {
+        [a, b] => ("Comparison", format!("A is {a}, and B is {b}.")),
         _ => (
             "Like devices",
-            ["", "typical", "another"],
             "Each device stands beside the median of those of its model.".into(),
         ),
     };
@@ -94,7 +90,7 @@ fn pairs(names: &[&str], comparison: &Comparison) -> Section {
         text: text + " A ratio is of times, so above 1 is slower.",
         tables: vec![
             table("", tables::Table::of_pairs(comparison)),
-            Table::new("What differs", &sides, differences),
+            Table::new("What differs", &["", first, second], differences),
         ],
         ..Section::new(heading)
     }
@@ -158,7 +154,7 @@ impl Key {
 fn sizes(ours: &[Named]) -> Section {
     let (mut key, mut charts) = (Key::default(), Vec::new());
     let sized = ours.iter().map(|it| it.1);
-    let sized = sized.filter(|it| it.problem.name != "copy");
+    let sized = sized.filter(|it| !it.problem.is_copy());
     for group in groups(sized, |x, y| x.problem.name == y.problem.name) {
         let mut series: Vec<(String, &Platform, Vec<[f64; 2]>)> = Vec::new();
         let is_wanted = |it: &&Named| it.1.problem.name == group[0].problem.name;

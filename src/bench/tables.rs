@@ -227,7 +227,7 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
     let mut cautions = Vec::new();
     for (side, left) in ["A", "B"].iter().zip(&comparison.unpaired) {
         // Every benchmark times a copy, unasked, and no log of a port has one.
-        let left = Vec::from_iter(left.iter().copied().filter(|it| it.problem.name != "copy"));
+        let left = Vec::from_iter(left.iter().copied().filter(|it| !it.problem.is_copy()));
         let label =
             |it: &&Measurement| format!("{} on {}", it.problem.label(), it.platform.short_label());
         let mut labels: Vec<_> = left.iter().take(4).map(label).collect();

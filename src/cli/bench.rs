@@ -18,7 +18,7 @@ use crate::bench::jobs::{JOBS, Jobs};
 use crate::bench::results::Results;
 use crate::bench::scaling::Scaling;
 use crate::bench::sweep::{Selection, weak_size};
-use crate::bench::{Bench, Event, Row, hydro, page, tables};
+use crate::bench::{Bench, COPY, Event, Row, hydro, page, tables};
 use crate::{Error, Precision, Result};
 
 const TIMINGS: u32 = 3;
@@ -132,7 +132,7 @@ pub(super) fn run(arguments: &Arguments, command: Vec<OsString>) -> Result<Statu
         }
     });
     // What a long sweep has measured outlasts a failure.
-    if table.rows.iter().all(|row| row.name == "copy") {
+    if table.rows.iter().all(|row| row.name == COPY) {
         return timed.and(Err(Error::NoDevice("every benchmark was left out".into())));
     }
     table.end(saved, report)?;

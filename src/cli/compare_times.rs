@@ -97,16 +97,9 @@ fn text(all: &[Results], comparison: &Comparison, scaling: &[Scaling]) -> String
             [Table::of_measurements(only), Table::of_scaling(scaling)].map(|it| it.to_string()),
         );
     }
-    let sides = if all.len() == 1 {
-        ["a typical device", "another"]
-    } else {
-        ["A", "B"]
-    };
+    let [first, second] = comparison.sides();
     let difference = |[name, a, b]: [String; 3]| {
-        format!(
-            "Different {name}: {a} for {}, and {b} for {}\n",
-            sides[0], sides[1]
-        )
+        format!("Different {name}: {a} for {first}, and {b} for {second}\n")
     };
     parts.push(Table::of_pairs(comparison).to_string());
     parts.push(

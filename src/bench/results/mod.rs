@@ -8,7 +8,7 @@ use std::path::Path;
 
 use marsilea_io::text::{self, printable};
 
-use super::Row;
+use super::{COPY, Row};
 use crate::provenance::Provenance;
 use crate::tuning::middle;
 use crate::{Error, Result};
@@ -165,20 +165,23 @@ impl Measurement {
 }
 
 impl Problem {
+    pub fn is_copy(&self) -> bool {
+        self.name == COPY
+    }
+
     /// The bytes of a copy depend on the free memory, and it has no precision.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.name == other.name
-            && (self.name == "copy"
-                || (self.size, &self.precision) == (other.size, &other.precision))
+            && (self.is_copy() || (self.size, &self.precision) == (other.size, &other.precision))
     }
 
     /// Whether its work depends on more than its name and size, so that only its rate can be compared.
     pub fn varies_in_work(&self) -> bool {
-        self.name == "copy" || self.name.starts_with("matrix/")
+        self.is_copy() || self.name.starts_with("matrix/")
     }
 
     pub fn label(&self) -> String {
-        let size = match self.name == "copy" {
+        let size = match self.is_copy() {
             true => String::new(),
             false => format!(" ({}, {})", self.size, self.precision),
         };
