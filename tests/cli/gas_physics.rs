@@ -48,6 +48,16 @@ fn line_outs_land_on_their_times_and_agree_with_the_probes() {
 }
 
 #[test]
+fn info_gives_gamma_as_the_run_has_it() {
+    let folder = folder();
+    for (typed, shown) in [("5/3", "1.6666666666666667"), ("1.4", "1.4")] {
+        folder.write("clover.in", DECK.replace("5/3", typed));
+        let told = folder.run("info clover.in").ended(0, "").out;
+        assert!(told.contains(&format!("gamma {shown}, gravity")), "{told}");
+    }
+}
+
+#[test]
 fn a_resumed_run_on_other_slabs_writes_the_same_files() {
     let (whole, pieces) = (folder(), folder());
     whole.succeeds(RUN);

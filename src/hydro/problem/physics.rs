@@ -90,7 +90,7 @@ impl Physics {
     /// For people, such as `gamma 1.4, axial symmetry, outflow at the top`.
     pub fn describe(&self) -> String {
         let [x, y] = self.gravity;
-        let mut parts = vec![format!("gamma {}", self.gamma as f32)];
+        let mut parts = vec![format!("gamma {}", self.gamma)];
         parts.extend((self.gravity != [0.0; 2]).then(|| format!("gravity ({x}, {y})")));
         let flags = [
             (self.is_axial, "axial symmetry"),
