@@ -43,6 +43,11 @@ pub(crate) struct Slab {
 }
 
 impl Slab {
+    /// The grid's row at the start of its buffers. It is negative if that row is a wrapped one.
+    pub fn first_stored_row(&self) -> i32 {
+        self.stored.start as i32 - self.wrapped[0] as i32
+    }
+
     /// The rows in its buffers.
     pub fn height(&self) -> usize {
         self.stored.len() + (self.wrapped[0] + self.wrapped[1]) as usize

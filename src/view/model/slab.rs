@@ -31,7 +31,7 @@ impl Slab {
                 cell_size: cell_size.map(|length| length as f32),
                 first_row: slab.cells.start as i32,
                 end_row: slab.cells.end as i32,
-                first_stored_row: slab.stored.start as i32 - slab.wrapped[0] as i32,
+                first_stored_row: slab.first_stored_row(),
                 end_stored_row: slab.stored.end as i32,
                 pitch: layout.pitch as i32,
                 ..SlabLayout::zeroed()

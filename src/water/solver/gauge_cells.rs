@@ -67,7 +67,7 @@ impl GaugeCells {
             let own = (self.values()).filter(|([_, row], ..)| slab.cells.contains(row));
             let values = Vec::from_iter(own.map(|([column, row], plane, probe)| {
                 let planes = plane.map_or(ground.planes.count, |_| ground.encoding.depths.planes());
-                let stored = (row + slab.wrapped[0] - slab.stored.start) as usize;
+                let stored = (row as i32 - slab.first_stored_row()) as usize;
                 GaugeValue {
                     at: ((stored * planes + plane.unwrap_or(0)) * pitch) as i32 + column as i32,
                     is_of_ground: plane.is_none().into(),

@@ -144,7 +144,7 @@ impl MovingGround {
             let groups = [across, slab.height().div_ceil(ROWS_OF_BED as usize), 1];
             for (list, is_after) in [(&mut moves.before, 0), (&mut moves.after, 1)] {
                 let own = RuptureLaunch {
-                    first_stored_row: slab.stored.start as i32 - slab.wrapped[0] as i32,
+                    first_stored_row: slab.first_stored_row(),
                     stored_rows: slab.height() as i32,
                     is_after,
                     ..launch

@@ -157,7 +157,7 @@ impl Sweep<'_> {
             on_sphere: problem.sphere.is_some().into(),
             is_ocean: problem.sea_level.is_some().into(),
             has_rupture: problem.rupture.is_some().into(),
-            first_stored_row: slab.stored.start as i32 - slab.wrapped[0] as i32,
+            first_stored_row: slab.first_stored_row(),
             last_stored_row: (slab.stored.end + slab.wrapped[1]) as i32 - 1,
             pitch: layout.pitch as i32,
             wrapped_rows: if wraps { problem.cells[1] as i32 } else { 0 },

@@ -192,7 +192,7 @@ impl Atmosphere {
         for (state, launches) in memory.states.iter().zip(&mut both) {
             for (number, slab) in memory.layout.slabs.iter().enumerate() {
                 let air = Air {
-                    first_stored_row: slab.stored.start as i32 - slab.wrapped[0] as i32,
+                    first_stored_row: slab.first_stored_row(),
                     stored_rows: slab.height() as i32,
                     pitch: memory.layout.pitch as i32,
                     planes: encoding.depths.planes() as i32,

@@ -162,7 +162,7 @@ impl Conduits {
             ground_pitch: (ground.planes.count * layout.pitch) as i32,
             first_row: slab.cells.start as i32,
             end_row: slab.cells.end as i32,
-            first_stored_row: slab.stored.start as i32 - slab.wrapped[0] as i32,
+            first_stored_row: slab.first_stored_row(),
             end_stored_row: (slab.stored.end + slab.wrapped[1]) as i32,
             first_report: self.first_report as i32,
             has_remainders: (ground.encoding.depths == Depths::WithRemainders).into(),

@@ -100,7 +100,7 @@ impl Rim {
                 faces: self.count as i32,
                 first_row: slab.owned.start as i32,
                 end_row: slab.owned.end as i32,
-                first_stored_row: slab.stored.start as i32 - slab.wrapped[0] as i32,
+                first_stored_row: slab.first_stored_row(),
                 pitch: ground.pitch as i32,
                 state_planes: ground.encoding.depths.planes() as i32,
                 ground_pitch: (ground.planes.count * ground.pitch) as i32,
