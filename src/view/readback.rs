@@ -215,16 +215,17 @@ impl Readback {
         if self.query.sides == [Side::Difference] || quantity.palette == Palette::Diverging {
             // A few cells that differ greatly would leave all the others white.
             values.iter_mut().for_each(|it| *it = it.abs());
-            let usual = quantile(&mut values, 0.98).unwrap_or(0.0);
+            let usual = quantile(&mut values, 0.98);
             let greatest = Some(usual.max(0.1 * most.max(-least))).filter(|it| *it > 1e-20);
             return [-1.0, 1.0].map(|sign| sign * greatest.unwrap_or(1.0));
         }
         if values.is_empty() {
             return [0.0, 1.0];
         }
-        let high =
-            (quantity.outliers > 0.0).then(|| quantile(&mut values, 1.0 - quantity.outliers));
-        let high = high.flatten().unwrap_or(most);
+        let high = match quantity.outliers > 0.0 {
+            true => quantile(&mut values, 1.0 - quantity.outliers),
+            false => most,
+        };
         // The first drizzle must not take the colours of a flood.
         let high = if quantity.is_depth {
             high.max(domain.opaque_depth)
@@ -277,10 +278,13 @@ impl Readback {
     }
 }
 
-/// The value that a share of them do not exceed. It reorders them.
-fn quantile(values: &mut [f32], share: f32) -> Option<f32> {
-    let index = (values.len().checked_sub(1)? as f32 * share) as usize;
-    Some(*values.select_nth_unstable_by(index, f32::total_cmp).1)
+/// The value that a share of them do not exceed, or 0 if there are none. It reorders them.
+fn quantile(values: &mut [f32], share: f32) -> f32 {
+    let Some(last) = values.len().checked_sub(1) else {
+        return 0.0;
+    };
+    let index = (last as f32 * share) as usize;
+    *values.select_nth_unstable_by(index, f32::total_cmp).1
 }
 
 fn extremes(values: impl Iterator<Item = f32>) -> [f32; 2] {

@@ -34,6 +34,8 @@ pub(super) struct State {
     pub capture: Capture,
     pub benchmark: Benchmark,
     pub dialog: Option<Dialog>,
+    /// The message on show. It follows `session.message`, but not during a drag on the picture.
+    pub banner: Option<Message>,
     pub pointer: Pointer,
     /// The slider that is being dragged, and its value. Its change is made when it is let go.
     pub dragged: Option<(Option<Control>, f64)>,
@@ -113,6 +115,7 @@ impl State {
             capture: Capture::default(),
             benchmark: Benchmark::default(),
             dialog: None,
+            banner: None,
             pointer: Pointer::default(),
             dragged: None,
             link: None,

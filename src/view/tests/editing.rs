@@ -397,3 +397,18 @@ fn changes_that_a_rewind_has_passed_are_kept_and_one_can_be_made_on_the_way() {
         [7, 7]
     );
 }
+
+#[test]
+fn a_straight_drag_builds_a_straight_wall_though_it_dismisses_an_error() {
+    let folder = hillside();
+    let mut user = or_skip!(User::new(open(&folder, "hill.toml"), DESKTOP));
+    user.click("Wall");
+    user.state().session.message = Some(Message::Error("That file is empty.".to_owned()));
+    user.wait();
+    user.drag(&[0.2, 0.4, 0.6, 0.8].map(|x| vec2(x, 0.8)));
+    let changes = user.state().session.setup.settings.changes();
+    let ends = Vec::from_iter(changes.flat_map(Change::strokes).map(|it| it.to));
+    assert_near(ends[ends.len() - 1].x, 0.8, 1e-3);
+    ends.iter().for_each(|end| assert_near(end.y, 0.8, 1e-3));
+    assert!(user.harness.query_by_label("Dismiss").is_none());
+}

@@ -92,7 +92,11 @@ fn panels(state: &mut State, ui: &mut Ui, frame: Frame) {
 }
 
 fn message(state: &mut State, ui: &mut Ui, frame: Frame) {
-    let (text, fill) = match state.session.message.clone() {
+    // A bar that came or went would move the picture under the brush, and bend the wall being drawn.
+    if state.pointer.drag.is_none() || !ui.input(|input| input.pointer.primary_down()) {
+        state.banner.clone_from(&state.session.message);
+    }
+    let (text, fill) = match state.banner.clone() {
         Some(Message::Notice(text)) => (text, CONTROL),
         Some(Message::Error(text)) => (text, ALARM),
         None => return,
