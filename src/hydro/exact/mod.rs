@@ -27,6 +27,14 @@ pub(crate) enum Solution<'a> {
     Riemann(Tube),
 }
 
+/// The gas at one place and time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Flow {
+    pub density: f64,
+    pub speed: f64,
+    pub pressure: f64,
+}
+
 /// How near a run is to its exact solution.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Accuracy {
@@ -95,8 +103,16 @@ impl Solution<'_> {
     pub fn density(&self, at: [f64; 2], time: f64) -> f64 {
         match self {
             Self::Formula(formula, problem) => formula.at(&problem.point(at, time)),
-            Self::Sedov(blast) => blast.density_at(at, time),
-            Self::Riemann(tube) => tube.density_at(at[0], time),
+            _ => self.flow(at, time).map_or(f64::NAN, |flow| flow.density),
+        }
+    }
+
+    /// A formula gives only the density.
+    pub fn flow(&self, at: [f64; 2], time: f64) -> Option<Flow> {
+        match self {
+            Self::Formula(..) => None,
+            Self::Sedov(blast) => Some(blast.flow_at(at, time)),
+            Self::Riemann(tube) => Some(tube.flow_at(at[0], time)),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The shock tube: two uniform states that meet at a plane of constant x.
 
+use super::Flow;
 use crate::hydro::problem::{Problem, Shape, State};
 
 pub(crate) struct Tube {
@@ -17,6 +18,8 @@ struct Side {
     gamma: f64,
     density: f64,
     velocity: f64,
+    /// No wave changes it.
+    velocity_y: f64,
     pressure: f64,
 }
 
@@ -48,6 +51,7 @@ impl Tube {
             gamma,
             density: state.density,
             velocity: sign * state.velocity[0],
+            velocity_y: state.velocity[1],
             pressure: (gamma - 1.0) * state.density * state.energy,
         };
         let sides @ [left, right] = [side(states[0], 1.0), side(states[1], -1.0)];
@@ -73,10 +77,10 @@ impl Tube {
         })
     }
 
-    pub fn density_at(&self, x: f64, time: f64) -> f64 {
+    pub fn flow_at(&self, x: f64, time: f64) -> Flow {
         match (x - self.interface) / time {
-            speed if speed < self.velocity => self.sides[0].density_at(speed, self.pressure),
-            speed => self.sides[1].density_at(-speed, self.pressure),
+            speed if speed < self.velocity => self.sides[0].flow_at(speed, self.pressure),
+            speed => self.sides[1].flow_at(-speed, self.pressure),
         }
     }
 }
@@ -103,26 +107,44 @@ impl Side {
     }
 
     /// Where x / t is `speed`, given the `pressure` behind the wave.
-    fn density_at(self, speed: f64, pressure: f64) -> f64 {
+    fn flow_at(self, speed: f64, pressure: f64) -> Flow {
         let (gamma, ratio) = (self.gamma, pressure / self.pressure);
         let mu = (gamma - 1.0) / (gamma + 1.0);
-        let compression = if ratio <= 1.0 {
+        let (compression, pressure) = if ratio <= 1.0 {
             let sound_ratio = 1.0 - mu + mu * (self.velocity - speed) / self.sound_speed();
             let in_fan = sound_ratio.max(0.0).powf(2.0 / (gamma - 1.0));
-            in_fan.clamp(ratio.powf(1.0 / gamma).min(1.0), 1.0)
+            let compression = in_fan.clamp(ratio.powf(1.0 / gamma).min(1.0), 1.0);
+            (compression, self.pressure * compression.powf(gamma))
         } else if speed > self.velocity - self.shock_speed(pressure) {
-            (ratio + mu) / (mu * ratio + 1.0)
+            ((ratio + mu) / (mu * ratio + 1.0), pressure)
         } else {
-            1.0
+            (1.0, self.pressure)
         };
-        self.density * compression
+        Flow {
+            density: self.density * compression,
+            speed: self.velocity_behind(pressure).hypot(self.velocity_y),
+            pressure,
+        }
     }
 }
 
 #[test]
-fn sods_tube_has_its_known_plateaus() {
+fn sods_tube_has_its_known_plateaus_and_a_fan_of_even_acceleration() {
     let tube = Tube::of(&crate::hydro::Deck::built_in("sod").unwrap().problem).unwrap();
-    for (x, density) in [(0.2, 1.0), (0.6, 0.426_32), (0.8, 0.265_57), (0.86, 0.125)] {
-        assert!((tube.density_at(x, 0.2) - density).abs() < 1e-5, "{x}");
+    for (x, expected) in [
+        (0.2, [1.0, 0.0, 1.0]),
+        (0.6, [0.426_32, 0.927_45, 0.303_13]),
+        (0.8, [0.265_57, 0.927_45, 0.303_13]),
+        (0.86, [0.125, 0.0, 0.1]),
+    ] {
+        let flow = tube.flow_at(x, 0.2);
+        let mut pairs = [flow.density, flow.speed, flow.pressure]
+            .into_iter()
+            .zip(expected);
+        assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-5), "{flow:?} at {x}");
+    }
+    for x in [0.3, 0.4] {
+        let speed = (1.4_f64.sqrt() + (x - 0.5) / 0.2) / 1.2;
+        assert!((tube.flow_at(x, 0.2).speed - speed).abs() < 1e-12, "{x}");
     }
 }

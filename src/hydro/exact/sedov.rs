@@ -11,6 +11,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::Flow;
 use crate::hydro::problem::{Problem, Variable};
 
 /// The equations are integrated inwards in so many steps, which grow from the shock to this ξ.
@@ -25,8 +26,8 @@ pub(crate) struct Blast {
     is_tube: bool,
     /// The shock's radius at time 1.
     unit_radius: f64,
-    /// g at each step.
-    compression: Vec<f64>,
+    /// f, g and h at each step.
+    profile: Vec<[f64; 3]>,
 }
 
 impl Blast {
@@ -55,14 +56,14 @@ impl Blast {
         } else {
             mirrored(1)
         };
-        let (integral, compression) = profile(problem.physics.gamma, dimensions);
+        let (integral, profile) = profile(problem.physics.gamma, dimensions);
         let density = problem.states[0].density;
         let power = 1.0 / f64::from(dimensions + 2);
         Self {
             density,
             dimensions,
             unit_radius: (energy * across * along / (integral * density)).powf(power),
-            compression,
+            profile,
             is_tube,
         }
     }
@@ -75,15 +76,27 @@ impl Blast {
         if self.is_tube { x.abs() } else { x.hypot(y) }
     }
 
-    pub fn density_at(&self, at: [f64; 2], time: f64) -> f64 {
-        let depth = 1.0 - self.distance(at) / self.radius(time);
-        if depth.is_nan() || depth < 0.0 {
-            return self.density;
+    pub fn flow_at(&self, at: [f64; 2], time: f64) -> Flow {
+        let xi = self.distance(at) / self.radius(time);
+        if xi.is_nan() || xi > 1.0 {
+            return Flow {
+                density: self.density,
+                speed: 0.0,
+                pressure: 0.0,
+            };
         }
-        let place = (depth / (1.0 - INNERMOST)).sqrt().min(1.0) * STEPS as f64;
+        let place = ((1.0 - xi) / (1.0 - INNERMOST)).sqrt().min(1.0) * STEPS as f64;
         let step = (place as usize).min(STEPS - 1);
-        let [outer, inner] = [step, step + 1].map(|step| self.compression[step]);
-        self.density * (outer + (place - step as f64) * (inner - outer))
+        let [outer, inner] = [step, step + 1].map(|step| self.profile[step]);
+        let [f, g, h] =
+            [0, 1, 2].map(|it| outer[it] + (place - step as f64) * (inner[it] - outer[it]));
+        let shock_speed = 2.0 / f64::from(self.dimensions + 2) * self.radius(time) / time;
+        Flow {
+            density: self.density * g,
+            // The core expands evenly.
+            speed: shock_speed * f * (xi / INNERMOST).min(1.0),
+            pressure: self.density * shock_speed.powi(2) * h,
+        }
     }
 }
 
@@ -91,8 +104,8 @@ fn xi_at(step: usize) -> f64 {
     1.0 - (1.0 - INNERMOST) * (step as f64 / STEPS as f64).powi(2)
 }
 
-/// The blast's energy over ρ₀ R^(ν+2) / t², and g at each step.
-fn profile(gamma: f64, dimensions: i32) -> (f64, Vec<f64>) {
+/// The blast's energy over ρ₀ R^(ν+2) / t², and f, g and h at each step.
+fn profile(gamma: f64, dimensions: i32) -> (f64, Vec<[f64; 3]>) {
     let nu = f64::from(dimensions);
     // Of f, ln g, ln h and the energy outside ξ.
     let slopes = |xi: f64, [f, log_g, log_h, _]: [f64; 4]| {
@@ -109,7 +122,8 @@ fn profile(gamma: f64, dimensions: i32) -> (f64, Vec<f64>) {
         ]
     };
     let (behind, ratio) = (2.0 / (gamma + 1.0), (gamma + 1.0) / (gamma - 1.0));
-    let (mut state, mut compression) = ([behind, ratio.ln(), behind.ln(), 0.0], vec![ratio]);
+    let mut state = [behind, ratio.ln(), behind.ln(), 0.0];
+    let mut profile = vec![[behind, ratio, behind]];
     for step in 0..STEPS {
         let (xi, length) = (xi_at(step), xi_at(step + 1) - xi_at(step));
         let moved = |from: [f64; 4], slope: [f64; 4], by: f64| {
@@ -121,14 +135,14 @@ fn profile(gamma: f64, dimensions: i32) -> (f64, Vec<f64>) {
             slope = slopes(xi + place * length, moved(start, slope, place * length));
             state = moved(state, slope, weight * length / 6.0);
         }
-        compression.push(state[1].exp());
+        profile.push([state[0], state[1].exp(), state[2].exp()]);
     }
     // The core has uniform pressure, and next to no mass.
     let core = state[2].exp() / (gamma - 1.0) * INNERMOST.powi(dimensions) / nu;
     let surface = [2.0, TAU, 4.0 * PI][dimensions as usize - 1];
     (
         surface * (2.0 / (nu + 2.0)).powi(2) * (state[3] + core),
-        compression,
+        profile,
     )
 }
 
@@ -188,10 +202,34 @@ fn the_energies_are_those_of_the_standard_test_problems() {
 #[test]
 fn a_blast_holds_the_mass_that_it_has_swept_up() {
     for (gamma, dimensions) in [(1.4, 1), (2.0, 2), (1.1, 3), (5.0, 3)] {
-        let (_, g) = profile(gamma, dimensions);
+        let g = Vec::from_iter(profile(gamma, dimensions).1.iter().map(|it| it[1]));
         let inside = |step| xi_at(step).powi(dimensions);
         let shell = |step| 0.5 * (g[step] + g[step + 1]) * (inside(step) - inside(step + 1));
         let mass: f64 = (0..STEPS).map(shell).sum();
         assert!((mass - 1.0).abs() < 1e-4, "{mass} for {gamma}");
+    }
+}
+
+#[test]
+fn a_blast_holds_its_energy_at_any_time_and_its_core_expands_evenly() {
+    let problem = crate::hydro::Deck::built_in("sedov").unwrap().problem;
+    // The mesh has half of the sphere.
+    let blast = Blast::new(&problem, 1.5);
+    for time in [0.1, 3.0] {
+        let (radius, shells) = (blast.radius(time), 10_000);
+        let thickness = radius / f64::from(shells);
+        let shell = |index| {
+            let r = (f64::from(index) + 0.5) * thickness;
+            let flow = blast.flow_at([r, 0.0], time);
+            let energy = flow.pressure / 0.4 + 0.5 * flow.density * flow.speed.powi(2);
+            energy * 4.0 * PI * r * r * thickness
+        };
+        let energy: f64 = (0..shells).map(shell).sum();
+        assert!((energy - 3.0).abs() < 1e-3, "{energy} at {time}");
+        for r in [0.005, 0.03, 0.2].map(|xi| xi * radius) {
+            let speed = blast.flow_at([0.0, r], time).speed;
+            let even = 0.4 * r / (1.4 * time);
+            assert!((speed / even - 1.0).abs() < 0.01, "{speed} for {even}");
+        }
     }
 }

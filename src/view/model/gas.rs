@@ -152,7 +152,7 @@ impl Gas {
     }
 }
 
-/// The deck's exact density or, if it is a shock tube at rest, that of the Riemann problem. Those of
+/// The deck's exact solution or, if it is a shock tube at rest, that of the Riemann problem. Those of
 /// a tube and of a blast hold until a wave reaches an edge.
 fn exact_solution(deck: &Deck) -> Option<Exact> {
     let is_at_rest = (deck.problem.states.iter()).all(|state| state.velocity == [0.0; 2]);
@@ -160,7 +160,7 @@ fn exact_solution(deck: &Deck) -> Option<Exact> {
         .filter(|it| is_at_rest && it.unmet_need(&deck.problem).is_none());
     let exact = deck.measurements.exact_density.clone().or(tube)?;
     Some(Box::new(move |run, quantity, time, points| {
-        let solver = run.as_hydro().filter(|_| quantity == DENSITY)?;
+        let solver = run.as_hydro()?;
         let (
             solution,
             Problem {
@@ -179,12 +179,23 @@ fn exact_solution(deck: &Deck) -> Option<Exact> {
                 (0..2).all(|axis| cells[axis] == 1 || blast.radius(time) < upper[axis])
             }
         };
-        is_inside.then(|| {
-            points
-                .iter()
-                .map(|&at| solution.density(at, time))
-                .collect()
-        })
+        let gamma = solver.problem().physics.gamma;
+        let value = |&at: &[f64; 2]| {
+            if quantity == DENSITY {
+                return Some(solution.density(at, time));
+            }
+            let flow = solution.flow(at, time)?;
+            match quantity {
+                PRESSURE => Some(flow.pressure),
+                GAS_SPEED => Some(flow.speed),
+                // A blast's has no bound at its centre, and would flatten the rest of the plot.
+                ENERGY if matches!(solution, Solution::Riemann(_)) => {
+                    Some(flow.pressure / ((gamma - 1.0) * flow.density))
+                }
+                _ => None,
+            }
+        };
+        is_inside.then(|| points.iter().map(value).collect())?
     }))
 }
 

@@ -176,6 +176,16 @@ fn a_line_out_has_the_exact_solution_until_the_gas_is_disturbed() {
     assert_near(exact.points[120][1], 0.42632, 1e-4);
     assert_near(exact.points[155][1], 0.26557, 1e-4);
     assert_near(run.points[155][1], exact.points[155][1], 0.01);
+    for (quantity, behind_the_shock) in [
+        ("Energy", 2.8535),
+        ("Speed", 0.92745),
+        ("Pressure", 0.30313),
+    ] {
+        user.click(quantity);
+        let [run, exact] = <[_; 2]>::try_from(user.chart("line").lines).ok().unwrap();
+        assert_near(exact.points[155][1], behind_the_shock, 1e-4);
+        assert_near(run.points[155][1], behind_the_shock, 0.01);
+    }
     user.drag(&[vec2(0.9, 0.5)]);
     assert_eq!(user.chart("line").lines.len(), 1);
 }
