@@ -95,6 +95,28 @@ fn every_control_has_a_name_and_tab_reaches_it() {
 }
 
 #[test]
+fn tab_crosses_the_top_bar_from_left_to_right() {
+    let wide = ["Open", "Save", "Copy a link", "Benchmark", "Keys"];
+    for (size, labels) in [(DESKTOP, &wide[..]), (PHONE, &["Examples", "Show", "Menu"])] {
+        let mut user = or_skip!(User::new(example("sod"), size));
+        user.harness.get_by_label(labels[0]).focus();
+        user.wait();
+        let mut right = 0.0;
+        for label in labels {
+            let button = user.harness.get_by_label(label);
+            assert!(
+                button.is_focused() && button.rect().left() > right,
+                "{label}"
+            );
+            right = button.rect().right();
+            user.press(Key::Tab);
+        }
+        // The margins of the harness and of the panel.
+        assert!((size.x - 20.0 - right).abs() <= 1.0, "{right}");
+    }
+}
+
+#[test]
 fn a_wall_is_built_and_read_with_the_keyboard_alone() {
     let folder = hillside();
     let mut user = or_skip!(User::new(open(&folder, "hill.toml"), DESKTOP));

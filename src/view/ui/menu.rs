@@ -1,6 +1,6 @@
 //! The bar above the picture: the title, and what opens and saves.
 
-use eframe::egui::{Align, Button, Label, Layout, RichText, Ui};
+use eframe::egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
 
 use super::Room;
 use super::style::{ACCENT, ALARM, FAINT, scroll_area};
@@ -20,27 +20,8 @@ pub(super) fn show(state: &mut State, ui: &mut Ui, room: Room) {
             state.dialog = Some(Dialog::Gallery);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if room.settings {
-                help(state, ui);
-                share(state, ui);
-                ui.menu_button("Save", |ui| save(state, ui));
-                ui.menu_button("Open", |ui| open(state, ui));
-            } else {
-                ui.menu_button("Menu", |ui| {
-                    scroll_area(ui.ctx().content_rect().height() - 70.0)
-                        .auto_shrink(true)
-                        .show(ui, |ui| {
-                            for part in [open, save, share, help] {
-                                part(state, ui);
-                            }
-                        });
-                });
-                if ui.button("Show").clicked() {
-                    state.dialog = Some(Dialog::Settings);
-                }
-            }
+            in_reading_order(ui, |ui| buttons(state, ui, room));
             if !room.is_low {
-                stop_recording(state, ui);
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     title.take().map(|it| ui.add(it))
                 });
@@ -51,6 +32,45 @@ pub(super) fn show(state: &mut State, ui: &mut Ui, room: Room) {
         ui.add(title);
         stop_recording(state, ui);
     }
+}
+
+/// Lays a row out from left to right, inside a layout that runs the other way. Tab follows the order in
+/// which controls are added, so the row's place has to come from its width in the last frame.
+fn in_reading_order(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let id = ui.scope_id().with("row width");
+    let last = ui.data(|data| data.get_temp(id));
+    let size = vec2(last.unwrap_or(ui.available_width()), ui.available_height());
+    let row = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), contents);
+    let width = row.response.rect.width().round();
+    if last != Some(width) {
+        ui.data_mut(|data| data.insert_temp(id, width));
+        ui.ctx().request_repaint();
+    }
+}
+
+fn buttons(state: &mut State, ui: &mut Ui, room: Room) {
+    if !room.is_low {
+        stop_recording(state, ui);
+    }
+    if room.settings {
+        ui.menu_button("Open", |ui| open(state, ui));
+        ui.menu_button("Save", |ui| save(state, ui));
+        share(state, ui);
+        help(state, ui);
+        return;
+    }
+    if ui.button("Show").clicked() {
+        state.dialog = Some(Dialog::Settings);
+    }
+    ui.menu_button("Menu", |ui| {
+        scroll_area(ui.ctx().content_rect().height() - 70.0)
+            .auto_shrink(true)
+            .show(ui, |ui| {
+                for part in [open, save, share, help] {
+                    part(state, ui);
+                }
+            });
+    });
 }
 
 fn stop_recording(state: &mut State, ui: &mut Ui) {
@@ -99,10 +119,10 @@ fn share(state: &mut State, ui: &mut Ui) {
 }
 
 fn help(state: &mut State, ui: &mut Ui) {
-    if ui.button("Keys").clicked() {
-        state.dialog = Some(Dialog::Keys);
-    }
     if ui.button("Benchmark").clicked() {
         state.start_benchmark();
+    }
+    if ui.button("Keys").clicked() {
+        state.dialog = Some(Dialog::Keys);
     }
 }
